@@ -16,15 +16,12 @@ from metagate.catalog.caller import Caller
 from metagate.catalog.lens import REFUSED, Focus, Hidden, Lens
 from metagate.catalog.links import learn_links
 from metagate.catalog.mount import Mount
-from metagate.catalog.mounts import Mounts
 from metagate.catalog.pacing import Turn
 from metagate.catalog.packed import PackedAsset
 from metagate.catalog.paging import page_size, read_token, write_token
-from metagate.catalog.principals import Principals
-from metagate.catalog.recorder import Recorder
 from metagate.catalog.replies import partition_keys, write_origin
 from metagate.catalog.requests import dialect_of, path_of
-from metagate.catalog.state.live import LiveState
+from metagate.catalog.serving import Serving
 from metagate.model import kinds, limits
 from metagate.model.errors import (
     InvalidArgument,
@@ -51,11 +48,11 @@ _Found = tuple[Focus, Answer[PackedAsset]]
 class Federation:
     """Policy is asked before a source is, so a hidden name and an absent one give the same answer."""
 
-    def __init__(self, mounts: Mounts, state: LiveState, principals: Principals, recorder: Recorder) -> None:
-        self._mounts = mounts
-        self._state = state
-        self._principals = principals
-        self._recorder = recorder
+    def __init__(self, serving: Serving) -> None:
+        self._mounts = serving.mounts
+        self._state = serving.state
+        self._principals = serving.principals
+        self._recorder = serving.recorder
 
     async def list_children(
         self, request: api.ListChildrenRequest, caller: Caller

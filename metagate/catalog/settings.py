@@ -10,6 +10,8 @@ from metagate.policy.schema import FILLED, Resource
 
 IMPORT_SECONDS = 300.0
 LINK_SECONDS = 60.0
+CRAWL_SECONDS = 3600.0
+SAMPLE_SECONDS = 86_400.0
 
 
 def _off_as_zero(value: Any) -> Any:
@@ -37,3 +39,11 @@ class MountSettings(Section):
     """Seconds between imports of the source's tags: 0 for none."""
     scan_links: Annotated[Duration, _on_as(LINK_SECONDS)] = LINK_SECONDS
     """Seconds between listings of the source's resource links, if it can have any: 0 for none."""
+    crawl: Annotated[Duration, _on_as(CRAWL_SECONDS)] = CRAWL_SECONDS
+    """Seconds between crawls of the whole mount: 0 for no crawling at all."""
+    crawl_rate: Annotated[float, Field(gt=0)] = 50.0
+    """The most calls a second that a crawl makes to the source."""
+    sample_values: Annotated[Duration, _on_as(SAMPLE_SECONDS)] = 0.0
+    """Seconds between samples of each table's values: 0 for none."""
+    aliases: Many[str] = ()
+    """The namespaces under which lineage events know the source, beside those that its adapter suggests."""

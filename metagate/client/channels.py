@@ -12,12 +12,29 @@ from metagate.client.addresses import Address
 from metagate.client.connection import Connection
 from metagate.v1.audit_pb2_grpc import AuditServiceStub
 from metagate.v1.catalog_pb2_grpc import CatalogServiceStub
+from metagate.v1.crawl_pb2_grpc import CrawlServiceStub
+from metagate.v1.events_pb2_grpc import EventServiceStub
 from metagate.v1.governance_pb2_grpc import GovernanceServiceStub
+from metagate.v1.history_pb2_grpc import HistoryServiceStub
+from metagate.v1.ingestion_pb2_grpc import IngestionServiceStub
+from metagate.v1.lineage_pb2_grpc import LineageServiceStub
 from metagate.v1.policy_pb2_grpc import PolicyServiceStub
+from metagate.v1.registration_pb2_grpc import RegistrationServiceStub
 
 Channel = TypeVar("Channel", grpc.Channel, grpc.aio.Channel)
 
-_STUBS = (CatalogServiceStub, PolicyServiceStub, GovernanceServiceStub, AuditServiceStub)
+_STUBS = (
+    CatalogServiceStub,
+    PolicyServiceStub,
+    GovernanceServiceStub,
+    AuditServiceStub,
+    CrawlServiceStub,
+    EventServiceStub,
+    HistoryServiceStub,
+    IngestionServiceStub,
+    LineageServiceStub,
+    RegistrationServiceStub,
+)
 
 
 class Channels(Generic[Channel]):

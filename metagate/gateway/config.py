@@ -12,6 +12,8 @@ from pydantic import BeforeValidator, Field
 from metagate.adapters import Adapter
 from metagate.audit.settings import AuditSettings
 from metagate.catalog.engines.trino.settings import TrinoSettings
+from metagate.catalog.events.settings import EventSettings
+from metagate.catalog.ingestion.settings import IngestionSettings
 from metagate.catalog.settings import MountSettings
 from metagate.formats.documents import Document, Place
 from metagate.formats.fields import LocalPath, Section, Size, normal_key
@@ -47,6 +49,8 @@ class Settings(Section):
     tracing: TracingSettings | None = None
     trino: Annotated[TrinoSettings, _ABSENT] = TrinoSettings()
     thrift: ThriftSettings | None = None
+    ingestion: Annotated[IngestionSettings, _ABSENT] = IngestionSettings()
+    events: Annotated[EventSettings, _ABSENT] = EventSettings()
     mounts: Annotated[dict[str, dict[str, Any]], _ABSENT] = {}
 
 

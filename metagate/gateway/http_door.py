@@ -16,6 +16,7 @@ from metagate.catalog.pacing import by_size
 from metagate.formats.fields import suggest
 from metagate.gateway.dispatch import Dispatcher, Envelope, Read, message_of
 from metagate.gateway.json_messages import read_json, write_json
+from metagate.gateway.lineage_door import LineageDoor
 from metagate.gateway.methods import METHODS, TRINO, Method
 from metagate.gateway.server_settings import is_loopback
 from metagate.gateway.telemetry.logs import request_id_for
@@ -61,12 +62,14 @@ class HttpDoor:
         is_ready: Callable[[], bool],
         scrape: Callable[[], Awaitable[tuple[bytes, str]]],
         trino: TrinoDoor,
+        lineage: LineageDoor,
     ) -> None:
         self._dispatcher = dispatcher
         self._tls = tls
         self._is_ready = is_ready
         self._scrape = scrape
         self._trino = trino
+        self._lineage = lineage
         self._grace = grace
         # A plain table, since aiohttp's application and router would add a tenth to a decision's cost.
         self.probes = {"/healthz": _alive, "/readyz": self._ready}

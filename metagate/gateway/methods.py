@@ -9,16 +9,36 @@ from google.protobuf.message_factory import GetMessageClass
 
 from metagate.catalog.access import Access
 from metagate.catalog.caller import Caller, Role
+from metagate.catalog.crawls.requests import Crawls
 from metagate.catalog.decision_history import DecisionHistory
+from metagate.catalog.events.watching import Watching
 from metagate.catalog.federation import Federation
 from metagate.catalog.governance.annotations import Annotations
 from metagate.catalog.governance.invalidations import Invalidations
 from metagate.catalog.governance.rollbacks import Rollbacks
 from metagate.catalog.governance.rules import Rules
 from metagate.catalog.governance.write_history import WriteHistory
+from metagate.catalog.ingestion.dead_letters import DeadLetters
+from metagate.catalog.ingestion.intake import Intake
+from metagate.catalog.inventory.history import History
+from metagate.catalog.lineage.impact import Impact
+from metagate.catalog.registration.assets import Registrations
+from metagate.catalog.registration.kinds import Kinds
+from metagate.catalog.search.searching import Search
 from metagate.gateway.admission import Lane
 from metagate.model.errors import InvalidArgument
-from metagate.v1 import audit_pb2, catalog_pb2, governance_pb2, policy_pb2
+from metagate.v1 import (
+    audit_pb2,
+    catalog_pb2,
+    crawl_pb2,
+    events_pb2,
+    governance_pb2,
+    history_pb2,
+    ingestion_pb2,
+    lineage_pb2,
+    policy_pb2,
+    registration_pb2,
+)
 
 Handler = Callable[[Any, Caller], Awaitable[Message]]
 
@@ -32,6 +52,15 @@ class UseCases(NamedTuple):
     rollbacks: Rollbacks
     writes: WriteHistory
     decisions: DecisionHistory
+    impact: Impact
+    intake: Intake
+    dead_letters: DeadLetters
+    crawls: Crawls
+    history: History
+    registrations: Registrations
+    kinds: Kinds
+    search: Search
+    watching: Watching
 
 
 class Endpoint:
@@ -74,6 +103,12 @@ _CATALOG = catalog_pb2.DESCRIPTOR.services_by_name["CatalogService"]
 _POLICY = policy_pb2.DESCRIPTOR.services_by_name["PolicyService"]
 _GOVERNANCE = governance_pb2.DESCRIPTOR.services_by_name["GovernanceService"]
 _AUDIT = audit_pb2.DESCRIPTOR.services_by_name["AuditService"]
+_LINEAGE = lineage_pb2.DESCRIPTOR.services_by_name["LineageService"]
+_INGESTION = ingestion_pb2.DESCRIPTOR.services_by_name["IngestionService"]
+_CRAWL = crawl_pb2.DESCRIPTOR.services_by_name["CrawlService"]
+_HISTORY = history_pb2.DESCRIPTOR.services_by_name["HistoryService"]
+_REGISTRATION = registration_pb2.DESCRIPTOR.services_by_name["RegistrationService"]
+_EVENT = events_pb2.DESCRIPTOR.services_by_name["EventService"]
 
 # Beyond the role, the use cases ask the policy: for `govern` in `Explain` and the governance calls.
 METHODS = (
@@ -98,6 +133,31 @@ METHODS = (
     ),
     Method(_AUDIT, "ListWrites", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.writes.list_writes),
     Method(_AUDIT, "ListDecisions", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.decisions.list_decisions),
+    Method(_LINEAGE, "GetImpact", Role.READER, Lane.STORE, lambda use: use.impact.get_impact),
+    Method(_INGESTION, "GetBacklog", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.intake.get_backlog),
+    Method(
+        _INGESTION,
+        "ListDeadLetters",
+        Role.ADMINISTRATOR,
+        Lane.STORE,
+        lambda use: use.dead_letters.list_dead_letters,
+    ),
+    Method(
+        _INGESTION, "ReplayDeadLetters", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.dead_letters.replay
+    ),
+    Method(
+        _INGESTION, "DeleteDeadLetters", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.dead_letters.delete
+    ),
+    Method(_CRAWL, "StartCrawl", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.crawls.start),
+    Method(_CRAWL, "ListCrawls", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.crawls.list_crawls),
+    Method(_HISTORY, "ListVersions", Role.READER, Lane.STORE, lambda use: use.history.list_versions),
+    Method(_HISTORY, "DiffVersions", Role.READER, Lane.STORE, lambda use: use.history.diff),
+    Method(_REGISTRATION, "RegisterAssets", Role.READER, Lane.STORE, lambda use: use.registrations.register),
+    Method(_REGISTRATION, "PutKind", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.kinds.put),
+    Method(_REGISTRATION, "DeleteKind", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.kinds.delete),
+    Method(_REGISTRATION, "ListKinds", Role.READER, Lane.STORE, lambda use: use.kinds.list_kinds),
+    Method(_CATALOG, "Search", Role.READER, Lane.STORE, lambda use: use.search.search),
+    Method(_EVENT, "ListEvents", Role.READER, Lane.STORE, lambda use: use.watching.list_events),
 )
 
 # By the last segment of their routes.
@@ -107,4 +167,7 @@ TRINO = {
 }
 THRIFT = Endpoint("metastore", "Thrift", Role.ENGINE, Lane.SOURCES)
 
-ENDPOINTS = (*METHODS, *TRINO.values(), THRIFT)
+OPENLINEAGE = Endpoint("openlineage", "OpenLineage", Role.READER, Lane.STORE)
+TRINO_EVENT = Endpoint("trino", "TrinoEvent", Role.ENGINE, Lane.STORE)
+
+ENDPOINTS = (*METHODS, *TRINO.values(), THRIFT, OPENLINEAGE, TRINO_EVENT)

@@ -6,5 +6,9 @@ TABLE = "table"
 VIEW = "view"
 TOPIC = "topic"
 SERVICE = "service"
+JOB = "job"
+DASHBOARD = "dashboard"
+ALERT = "alert"
+METRIC = "metric"
 
 CONTAINERS = frozenset({CATALOG, NAMESPACE})

@@ -65,6 +65,11 @@ class CatalogServiceStub:
                 request_serializer=metagate_dot_v1_dot_catalog__pb2.ListMountsRequest.SerializeToString,
                 response_deserializer=metagate_dot_v1_dot_catalog__pb2.ListMountsResponse.FromString,
                 _registered_method=True)
+        self.Search = channel.unary_unary(
+                '/metagate.v1.CatalogService/Search',
+                request_serializer=metagate_dot_v1_dot_catalog__pb2.SearchRequest.SerializeToString,
+                response_deserializer=metagate_dot_v1_dot_catalog__pb2.SearchResponse.FromString,
+                _registered_method=True)
 
 
 class CatalogServiceServicer:
@@ -113,6 +118,13 @@ class CatalogServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Search(self, request, context):
+        """Finds assets by the words in their names, columns, descriptions, tags and owners.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_CatalogServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -145,6 +157,11 @@ def add_CatalogServiceServicer_to_server(servicer, server):
                     servicer.ListMounts,
                     request_deserializer=metagate_dot_v1_dot_catalog__pb2.ListMountsRequest.FromString,
                     response_serializer=metagate_dot_v1_dot_catalog__pb2.ListMountsResponse.SerializeToString,
+            ),
+            'Search': grpc.unary_unary_rpc_method_handler(
+                    servicer.Search,
+                    request_deserializer=metagate_dot_v1_dot_catalog__pb2.SearchRequest.FromString,
+                    response_serializer=metagate_dot_v1_dot_catalog__pb2.SearchResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -310,6 +327,33 @@ class CatalogService:
             '/metagate.v1.CatalogService/ListMounts',
             metagate_dot_v1_dot_catalog__pb2.ListMountsRequest.SerializeToString,
             metagate_dot_v1_dot_catalog__pb2.ListMountsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Search(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/metagate.v1.CatalogService/Search',
+            metagate_dot_v1_dot_catalog__pb2.SearchRequest.SerializeToString,
+            metagate_dot_v1_dot_catalog__pb2.SearchResponse.FromString,
             options,
             channel_credentials,
             insecure,

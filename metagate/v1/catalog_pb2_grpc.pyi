@@ -45,6 +45,8 @@ class CatalogServiceStub:
     """Forgets what is cached at and below a name, on every worker and replica. For engines and administrators."""
     ListMounts: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.ListMountsRequest, _catalog_pb2.ListMountsResponse]
     """Lists the mounts with the health of their sources."""
+    Search: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.SearchRequest, _catalog_pb2.SearchResponse]
+    """Finds assets by the words in their names, columns, descriptions, tags and owners."""
 
 @_typing.type_check_only
 class CatalogServiceAsyncStub(CatalogServiceStub):
@@ -63,6 +65,8 @@ class CatalogServiceAsyncStub(CatalogServiceStub):
     """Forgets what is cached at and below a name, on every worker and replica. For engines and administrators."""
     ListMounts: _aio.UnaryUnaryMultiCallable[_catalog_pb2.ListMountsRequest, _catalog_pb2.ListMountsResponse]  # type: ignore[assignment]
     """Lists the mounts with the health of their sources."""
+    Search: _aio.UnaryUnaryMultiCallable[_catalog_pb2.SearchRequest, _catalog_pb2.SearchResponse]  # type: ignore[assignment]
+    """Finds assets by the words in their names, columns, descriptions, tags and owners."""
 
 class CatalogServiceServicer(metaclass=_abc_1.ABCMeta):
     """Reads every mounted source under one namespace. What a principal may not describe looks absent."""
@@ -114,5 +118,13 @@ class CatalogServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_catalog_pb2.ListMountsResponse, _abc.Awaitable[_catalog_pb2.ListMountsResponse]]:
         """Lists the mounts with the health of their sources."""
+
+    @_abc_1.abstractmethod
+    def Search(
+        self,
+        request: _catalog_pb2.SearchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_catalog_pb2.SearchResponse, _abc.Awaitable[_catalog_pb2.SearchResponse]]:
+        """Finds assets by the words in their names, columns, descriptions, tags and owners."""
 
 def add_CatalogServiceServicer_to_server(servicer: CatalogServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -33,6 +33,9 @@ class SetTagsRequest(_message.Message):
     PRINCIPAL_FIELD_NUMBER: _builtins.int
     EXPECTED_VERSION_FIELD_NUMBER: _builtins.int
     IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    STOP_FIELD_NUMBER: _builtins.int
+    RESUME_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The full name, without wildcards. Its tags cover all below it."""
     column: _builtins.str
@@ -41,6 +44,8 @@ class SetTagsRequest(_message.Message):
     """Fail with `aborted` unless the `Annotation` has this version. 0 demands that there is none yet."""
     idempotency_key: _builtins.str
     """Any text unique to this write. Sent again with it, the write is not repeated and gets its first answer."""
+    dry_run: _builtins.bool
+    """Change nothing, and give `reach`."""
     @_builtins.property
     def add(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The tags to add."""
@@ -53,6 +58,14 @@ class SetTagsRequest(_message.Message):
     def principal(self) -> _model_pb2.Principal:
         """Who writes. Without one, the caller."""
 
+    @_builtins.property
+    def stop(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The tags that lineage may no longer bring to this column, nor past it."""
+
+    @_builtins.property
+    def resume(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The tags to take out of `stop` again."""
+
     def __init__(
         self,
         *,
@@ -63,10 +76,13 @@ class SetTagsRequest(_message.Message):
         principal: _model_pb2.Principal | None = ...,
         expected_version: _builtins.int | None = ...,
         idempotency_key: _builtins.str = ...,
+        stop: _abc.Iterable[_builtins.str] | None = ...,
+        resume: _abc.Iterable[_builtins.str] | None = ...,
+        dry_run: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_version", b"expected_version", "principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "add", b"add", "column", b"column", "expected_version", b"expected_version", "idempotency_key", b"idempotency_key", "name", b"name", "principal", b"principal", "remove", b"remove"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "add", b"add", "column", b"column", "dry_run", b"dry_run", "expected_version", b"expected_version", "idempotency_key", b"idempotency_key", "name", b"name", "principal", b"principal", "remove", b"remove", "resume", b"resume", "stop", b"stop"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_version: _TypeAlias = _typing.Literal["expected_version"]  # noqa: Y015
     _WhichOneofArgType__expected_version: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version"]  # noqa: Y015
@@ -83,6 +99,7 @@ class SetTagsResponse(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    REACH_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision from which the change is in force, to pass as `min_revision`."""
     version: _builtins.int
@@ -91,20 +108,63 @@ class SetTagsResponse(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What is valid but probably not meant, such as a name under no mount."""
 
+    @_builtins.property
+    def reach(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reached]:
+        """For a dry run: where the added tags would go, the name itself first."""
+
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
         version: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        reach: _abc.Iterable[Global___Reached] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision", "version", b"version", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reach", b"reach", "revision", b"revision", "version", b"version", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SetTagsResponse: _TypeAlias = SetTagsResponse  # noqa: Y015
+
+@_typing.final
+class Reached(_message.Message):
+    """A place that a tag would reach."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
+    READERS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The full name."""
+    column: _builtins.str
+    """The column, or empty for the asset as a whole."""
+    @_builtins.property
+    def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The tags that would arrive."""
+
+    @_builtins.property
+    def readers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The users who have lately been allowed to select it, by this node's record of decisions."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        column: _builtins.str = ...,
+        tags: _abc.Iterable[_builtins.str] | None = ...,
+        readers: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "name", b"name", "readers", b"readers", "tags", b"tags"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reached: _TypeAlias = Reached  # noqa: Y015
 
 @_typing.final
 class AnnotateRequest(_message.Message):
@@ -306,6 +366,7 @@ class Annotation(_message.Message):
     RETENTION_FIELD_NUMBER: _builtins.int
     CERTIFICATION_FIELD_NUMBER: _builtins.int
     AUTHORSHIP_FIELD_NUMBER: _builtins.int
+    STOPPED_TAGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The full name."""
     column: _builtins.str
@@ -332,6 +393,10 @@ class Annotation(_message.Message):
     def authorship(self) -> Global___Authorship:
         """Who changed it last, and when."""
 
+    @_builtins.property
+    def stopped_tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The tags that lineage may not bring here, sorted."""
+
     def __init__(
         self,
         *,
@@ -346,10 +411,11 @@ class Annotation(_message.Message):
         retention: _builtins.str = ...,
         certification: _builtins.str = ...,
         authorship: Global___Authorship | None = ...,
+        stopped_tags: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["authorship", b"authorship"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["authorship", b"authorship", "certification", b"certification", "column", b"column", "description", b"description", "domain", b"domain", "name", b"name", "on_call", b"on_call", "owner", b"owner", "retention", b"retention", "sla", b"sla", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["authorship", b"authorship", "certification", b"certification", "column", b"column", "description", b"description", "domain", b"domain", "name", b"name", "on_call", b"on_call", "owner", b"owner", "retention", b"retention", "sla", b"sla", "stopped_tags", b"stopped_tags", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -72,6 +72,9 @@ class Asset(_message.Message):
     RETENTION_FIELD_NUMBER: _builtins.int
     CERTIFICATION_FIELD_NUMBER: _builtins.int
     TAGS_UNREAD_FIELD_NUMBER: _builtins.int
+    DECLARED_OWNER_FIELD_NUMBER: _builtins.int
+    ATTRIBUTES_FIELD_NUMBER: _builtins.int
+    CHECKS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The full name, mount first: `lake.sales.orders`, `aws.raw."2024.01"`."""
     kind: _builtins.str
@@ -102,6 +105,8 @@ class Asset(_message.Message):
     """`certified`, `deprecated` or `draft`, if set on this very name."""
     tags_unread: _builtins.bool
     """True when the source's tags could not be read, so that some may be missing from `tags` and the columns."""
+    declared_owner: _builtins.str
+    """The owner that a registration or a lineage event states. Policy never takes this for `owner`."""
     @_builtins.property
     def partition_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the partition columns, in order. They are also among `columns`."""
@@ -146,6 +151,14 @@ class Asset(_message.Message):
     def schema_versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """For a schema in a registry: its versions, oldest first. `columns` are those of the last."""
 
+    @_builtins.property
+    def attributes(self) -> _struct_pb2.Struct:
+        """The attributes that a registration gave it."""
+
+    @_builtins.property
+    def checks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Check]:
+        """The checks on its data that a registration gave it."""
+
     def __init__(
         self,
         *,
@@ -175,10 +188,13 @@ class Asset(_message.Message):
         retention: _builtins.str = ...,
         certification: _builtins.str = ...,
         tags_unread: _builtins.bool = ...,
+        declared_owner: _builtins.str = ...,
+        attributes: _struct_pb2.Struct | None = ...,
+        checks: _abc.Iterable[Global___Check] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_row_count", b"_row_count", "row_count", b"row_count", "service", b"service", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_row_count", b"_row_count", "attributes", b"attributes", "row_count", b"row_count", "service", b"service", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_count", b"_row_count", "certification", b"certification", "columns", b"columns", "comment", b"comment", "description", b"description", "domain", b"domain", "foreign_keys", b"foreign_keys", "format", b"format", "kind", b"kind", "location", b"location", "name", b"name", "on_call", b"on_call", "owner", b"owner", "partition_keys", b"partition_keys", "partition_spec", b"partition_spec", "primary_key", b"primary_key", "properties", b"properties", "retention", b"retention", "row_count", b"row_count", "schema_versions", b"schema_versions", "service", b"service", "sla", b"sla", "tags", b"tags", "tags_unread", b"tags_unread", "update_time", b"update_time", "view_sql", b"view_sql", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_count", b"_row_count", "attributes", b"attributes", "certification", b"certification", "checks", b"checks", "columns", b"columns", "comment", b"comment", "declared_owner", b"declared_owner", "description", b"description", "domain", b"domain", "foreign_keys", b"foreign_keys", "format", b"format", "kind", b"kind", "location", b"location", "name", b"name", "on_call", b"on_call", "owner", b"owner", "partition_keys", b"partition_keys", "partition_spec", b"partition_spec", "primary_key", b"primary_key", "properties", b"properties", "retention", b"retention", "row_count", b"row_count", "schema_versions", b"schema_versions", "service", b"service", "sla", b"sla", "tags", b"tags", "tags_unread", b"tags_unread", "update_time", b"update_time", "view_sql", b"view_sql", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__row_count: _TypeAlias = _typing.Literal["row_count"]  # noqa: Y015
     _WhichOneofArgType__row_count: _TypeAlias = _typing.Literal["_row_count", b"_row_count"]  # noqa: Y015
@@ -328,6 +344,7 @@ class Column(_message.Message):
     TAGS_FIELD_NUMBER: _builtins.int
     NESTED_NAMES_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
+    PROPAGATED_TAGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The exact name, unquoted."""
     type: _builtins.str
@@ -350,6 +367,10 @@ class Column(_message.Message):
         depth. `Resolve` runs classifiers on them too.
         """
 
+    @_builtins.property
+    def propagated_tags(self) -> _containers.RepeatedCompositeFieldContainer[Global___PropagatedTag]:
+        """Those of `tags` that came along lineage, each with where it came from."""
+
     def __init__(
         self,
         *,
@@ -361,14 +382,121 @@ class Column(_message.Message):
         tags: _abc.Iterable[_builtins.str] | None = ...,
         nested_names: _abc.Iterable[_builtins.str] | None = ...,
         description: _builtins.str = ...,
+        propagated_tags: _abc.Iterable[Global___PropagatedTag] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comment", b"comment", "description", b"description", "name", b"name", "native_type", b"native_type", "nested_names", b"nested_names", "nullable", b"nullable", "tags", b"tags", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comment", b"comment", "description", b"description", "name", b"name", "native_type", b"native_type", "nested_names", b"nested_names", "nullable", b"nullable", "propagated_tags", b"propagated_tags", "tags", b"tags", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Column: _TypeAlias = Column  # noqa: Y015
+
+@_typing.final
+class PropagatedTag(_message.Message):
+    """A tag that a column has because its values come from a tagged one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TAG_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    ORIGIN_COLUMN_FIELD_NUMBER: _builtins.int
+    tag: _builtins.str
+    """The tag."""
+    origin: _builtins.str
+    """The full name of the asset where it began. Empty when the principal may not describe that."""
+    origin_column: _builtins.str
+    """The column where it began."""
+    def __init__(
+        self,
+        *,
+        tag: _builtins.str = ...,
+        origin: _builtins.str = ...,
+        origin_column: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["origin", b"origin", "origin_column", b"origin_column", "tag", b"tag"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PropagatedTag: _TypeAlias = PropagatedTag  # noqa: Y015
+
+@_typing.final
+class SchemaChange(_message.Message):
+    """One difference between two schemas."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """`added`, `removed`, `type_changed`, `nullability_changed`, `moved` or `partitioning_changed`."""
+    column: _builtins.str
+    """The column."""
+    before: _builtins.str
+    """What it was, such as its type. Empty for what was added."""
+    after: _builtins.str
+    """What it is. Empty for what was removed."""
+    @_builtins.property
+    def field(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The way to a field inside the column, if the change is to one."""
+
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        column: _builtins.str = ...,
+        field: _abc.Iterable[_builtins.str] | None = ...,
+        before: _builtins.str = ...,
+        after: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "column", b"column", "field", b"field", "kind", b"kind"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SchemaChange: _TypeAlias = SchemaChange  # noqa: Y015
+
+@_typing.final
+class Check(_message.Message):
+    """A check on an asset's data, such as a dbt test."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name, unique within the asset."""
+    column: _builtins.str
+    """The column that it checks, if it is one."""
+    outcome: _builtins.str
+    """`passed`, `warned` or `failed`; empty when it is not known to have run."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When it ran."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        column: _builtins.str = ...,
+        outcome: _builtins.str = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "name", b"name", "outcome", b"outcome", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Check: _TypeAlias = Check  # noqa: Y015
 
 @_typing.final
 class ForeignKey(_message.Message):

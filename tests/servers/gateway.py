@@ -12,14 +12,25 @@ from pathlib import Path
 import grpc
 import pytest
 
-from metagate.v1 import audit_pb2_grpc, catalog_pb2_grpc, governance_pb2_grpc, policy_pb2_grpc
+from metagate.v1 import (
+    audit_pb2_grpc,
+    catalog_pb2_grpc,
+    crawl_pb2_grpc,
+    events_pb2_grpc,
+    governance_pb2_grpc,
+    history_pb2_grpc,
+    ingestion_pb2_grpc,
+    lineage_pb2_grpc,
+    policy_pb2_grpc,
+    registration_pb2_grpc,
+)
 from tests.servers.processes import Process, eventually
 
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class Gateway:
-    """`address` is the gRPC one; `catalog`, `policy`, `governance` and `audit` are stock stubs on it."""
+    """`address` is the gRPC one; `catalog`, `policy` and so on are stock stubs on it."""
 
     def __init__(self, folder, mounts=None, policy="", settings=None, program=None, **options):
         self.folder = folder
@@ -41,13 +52,21 @@ class Gateway:
         self.policy = policy_pb2_grpc.PolicyServiceStub(self.channel)
         self.governance = governance_pb2_grpc.GovernanceServiceStub(self.channel)
         self.audit = audit_pb2_grpc.AuditServiceStub(self.channel)
+        self.crawl = crawl_pb2_grpc.CrawlServiceStub(self.channel)
+        self.events = events_pb2_grpc.EventServiceStub(self.channel)
+        self.history = history_pb2_grpc.HistoryServiceStub(self.channel)
+        self.ingestion = ingestion_pb2_grpc.IngestionServiceStub(self.channel)
+        self.lineage = lineage_pb2_grpc.LineageServiceStub(self.channel)
+        self.registration = registration_pb2_grpc.RegistrationServiceStub(self.channel)
 
     def pid_of(self, name):
         """The latest process that the supervisor started as `worker-N` or `background`."""
         return int(re.findall(rf"{name} has pid (\d+)", self.process.output())[-1])
 
     def write_config(self, mounts, settings=None):
-        config = {"server": {"grpc": 0, "http": 0}, "policy": "policy.yaml", "mounts": mounts or {}}
+        # Many tests count a source's calls, so a mount is crawled only if it says `"crawl": "on"`.
+        mounts = {name: {"crawl": "off"} | options for name, options in (mounts or {}).items()}
+        config = {"server": {"grpc": 0, "http": 0}, "policy": "policy.yaml", "mounts": mounts}
         (self.folder / "metagate.yaml").write_text(json.dumps(config | (settings or {})))
 
     def write_policy(self, policy):

@@ -7,9 +7,9 @@ from msgspec.structs import asdict, replace
 
 from metagate.catalog.caller import Caller
 from metagate.catalog.governance.authority import Authority
-from metagate.catalog.governance.writer import Writer, authorship_of, require_version
-from metagate.catalog.mounts import Mounts
+from metagate.catalog.governance.writer import authorship_of, require_version
 from metagate.catalog.requests import path_of
+from metagate.catalog.serving import Serving
 from metagate.catalog.state.entries import ANNOTATIONS, SOURCE_TAGS, Annotation, key_of, keys_at, text_of
 from metagate.formats.fields import suggest
 from metagate.model import limits
@@ -32,9 +32,9 @@ _ORIGINS = {FROM_FILE: "a policy file", FROM_API: "SetTags", FROM_SOURCE: "the s
 
 
 class Annotations:
-    def __init__(self, writer: Writer, mounts: Mounts) -> None:
-        self._writer = writer
-        self._mounts = mounts
+    def __init__(self, serving: Serving) -> None:
+        self._writer = serving.writer
+        self._mounts = serving.mounts
 
     async def set_tags(self, request: api.SetTagsRequest, caller: Caller) -> api.SetTagsResponse:
         authority, path = await self._begin(request, caller, unseen=bool(request.remove))

@@ -7,6 +7,8 @@ from typing import Any
 
 from metagate.adapters import Adapter
 from metagate.adapters.linking import Linking
+from metagate.catalog.classification.sampling import sample_values
+from metagate.catalog.crawls.job import crawl
 from metagate.catalog.jobs.attempts import Attempts, Report
 from metagate.catalog.jobs.importing import import_tags
 from metagate.catalog.jobs.leasing import run_leased
@@ -72,3 +74,7 @@ def _jobs(settings: MountSettings, adapter: Adapter[Any]) -> Iterator[tuple[str,
         yield "follow_renames", follow_renames
     if settings.scan_links and isinstance(adapter, Linking):
         yield "scan_links", scan_links
+    if settings.crawl:
+        yield "crawl", crawl
+    if settings.sample_values:
+        yield "sample_values", sample_values

@@ -89,6 +89,14 @@ class StoredCatalog(Stored, frozen=True):
         return MountedCatalog(self.mount, self.catalog_id, self.region, self.source)
 
 
+class AssetKind(Stored, frozen=True):
+    """A kind of asset that a team has added."""
+
+    name: str
+    definition: dict[str, Any]
+    """The `Kind` message, as JSON."""
+
+
 class Kind(Generic[T]):
     def __init__(self, name: str, value_class: type[T]) -> None:
         self.name = name
@@ -112,13 +120,14 @@ SOURCE_TAGS = Kind("source_tags", SourceTags)
 IMPORTS = Kind("import", Import)
 LINKS = Kind("link", StoredLink)
 CATALOGS = Kind("catalog", StoredCatalog)
+ASSET_KINDS = Kind("asset_kind", AssetKind)
 FILE_RULES = Kind("file_rule", StoredRule)
 FILE_TAGS = Kind("file_tags", StoredTags)
 FILE_CLASSIFIERS = Kind("file_classifier", StoredClassifier)
 FILE_OWNERS = Kind("file_owner", StoredOwner)
 
 _FROM_FILES: list[Kind[Any]] = [FILE_RULES, FILE_TAGS, FILE_CLASSIFIERS, FILE_OWNERS]
-_ALL: list[Kind[Any]] = [RULES, ANNOTATIONS, SOURCE_TAGS, IMPORTS, LINKS, CATALOGS, *_FROM_FILES]
+_ALL: list[Kind[Any]] = [RULES, ANNOTATIONS, SOURCE_TAGS, IMPORTS, LINKS, CATALOGS, ASSET_KINDS, *_FROM_FILES]
 KINDS = {kind.name: kind for kind in _ALL}
 FILE_KINDS = [kind.name for kind in _FROM_FILES]
 
@@ -132,6 +141,8 @@ def key_of(value: Stored) -> str:
     match value:
         case StoredRule():
             return key_part(value.id)
+        case AssetKind():
+            return key_part(value.name)
         case Import() | StoredCatalog():
             return key_part(fold(value.mount))
         case Annotation() | SourceTags():

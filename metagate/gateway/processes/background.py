@@ -7,16 +7,24 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from metagate.audit import retention
+from metagate.catalog.classification.propagating import keep_propagating
+from metagate.catalog.events.announcing import keep_announcing
+from metagate.catalog.ingestion.draining import keep_ingesting
 from metagate.catalog.jobs.attempts import Attempts
 from metagate.catalog.jobs.pruning import keep_pruning
 from metagate.catalog.jobs.schedule import Schedule
+from metagate.catalog.jobs.site import Site
+from metagate.catalog.lineage.upkeep import keep_naming
+from metagate.catalog.lineage.views import keep_reading_views
+from metagate.catalog.search.indexing import keep_indexing
+from metagate.gateway.config import Config
 from metagate.gateway.processes.children import STOP_SIGNALS, Beat
 from metagate.gateway.processes.node import Node
 from metagate.store.store import Store
 
 RETENTION_SECONDS = 1.0
 # Enough that the writes of a few imports do not keep a lease from being renewed.
-STORE_THREADS = 12
+STORE_THREADS = 24
 
 log = logging.getLogger(__name__)
 
@@ -31,13 +39,23 @@ async def _work(node: Node, beat: Beat) -> None:
     for number in STOP_SIGNALS:
         loop.add_signal_handler(number, stopping.set)
     loop.set_default_executor(ThreadPoolExecutor(STORE_THREADS, "jobs"))
-    store, report = Store(node.store_address), node.metrics.job_ran
-    schedule = Schedule(store, report)
+    site = Site(Store(node.store_address), node.data_dir, node.metrics.job_ran)
+    schedule, settings = Schedule(site.store, site.report), node.settings
+    try:
+        await _configure(site, schedule, node.plan.build(tolerate_mounts=True))
+    except Exception:
+        log.exception("the mounts' jobs could not be started")
     works = (
         _keep_beating(beat),
         _trim_decisions(node),
-        keep_pruning(store, node.settings.audit.writes, Attempts("prune", "", report)),
-        _follow_config(node, schedule),
+        _follow_config(node, site, schedule),
+        keep_pruning(site.store, settings.audit.writes, site.attempts("prune")),
+        keep_ingesting(site, settings.ingestion),
+        keep_naming(site),
+        keep_reading_views(site),
+        keep_propagating(site),
+        keep_indexing(site),
+        keep_announcing(site, settings.events),
     )
     tasks = [asyncio.create_task(work) for work in works]
     await stopping.wait()
@@ -52,14 +70,15 @@ async def _keep_beating(beat: Beat) -> None:
         await asyncio.sleep(1)
 
 
-async def _follow_config(node: Node, schedule: Schedule) -> None:
-    try:
-        await schedule.configure(node.plan.build(tolerate_mounts=True).mounts)
-    except Exception:
-        log.exception("the mounts' jobs could not be started")
+async def _configure(site: Site, schedule: Schedule, config: Config) -> None:
+    site.configure(config.mounts)
+    await schedule.configure(config.mounts)
+
+
+async def _follow_config(node: Node, site: Site, schedule: Schedule) -> None:
     async for config in node.edited_configs():
         try:
-            await schedule.configure(config.mounts)
+            await _configure(site, schedule, config)
         except Exception:
             log.exception("configuration could not be applied")
 

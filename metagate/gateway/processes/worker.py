@@ -6,7 +6,7 @@ import socket
 import sys
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack, closing
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import uvloop
 
@@ -14,9 +14,11 @@ from metagate.audit.log import DecisionLog
 from metagate.cache.answers import AnswerCache
 from metagate.catalog.access import Access
 from metagate.catalog.caller import Caller
+from metagate.catalog.crawls.requests import Crawls
 from metagate.catalog.decision_history import DecisionHistory
 from metagate.catalog.engines.judge import Judges
 from metagate.catalog.engines.naming import Naming
+from metagate.catalog.events.watching import Watching
 from metagate.catalog.federation import Federation
 from metagate.catalog.governance.annotations import Annotations
 from metagate.catalog.governance.invalidations import Invalidations
@@ -24,10 +26,20 @@ from metagate.catalog.governance.rollbacks import Rollbacks
 from metagate.catalog.governance.rules import Rules
 from metagate.catalog.governance.write_history import WriteHistory
 from metagate.catalog.governance.writer import Writer
+from metagate.catalog.ingestion.dead_letters import DeadLetters
+from metagate.catalog.ingestion.intake import Intake
+from metagate.catalog.inventory.history import History
+from metagate.catalog.lineage.impact import Impact
+from metagate.catalog.lineage.names import Names
 from metagate.catalog.links import catalogs_of
 from metagate.catalog.mounts import Mounts
 from metagate.catalog.principals import Principals
 from metagate.catalog.recorder import Recorder
+from metagate.catalog.registration.assets import Registrations
+from metagate.catalog.registration.kinds import Kinds
+from metagate.catalog.search.searching import Search
+from metagate.catalog.search.usage import keep_saving_usage
+from metagate.catalog.serving import Serving
 from metagate.catalog.state.live import LiveState
 from metagate.catalog.state.tailing import Tail
 from metagate.gateway.admission import Admission
@@ -36,6 +48,7 @@ from metagate.gateway.config import Config
 from metagate.gateway.dispatch import Dispatcher
 from metagate.gateway.grpc_door import GrpcDoor
 from metagate.gateway.http_door import HttpDoor
+from metagate.gateway.lineage_door import LineageDoor
 from metagate.gateway.methods import UseCases
 from metagate.gateway.processes.children import STOP_SIGNALS, Beat
 from metagate.gateway.processes.node import Node
@@ -51,6 +64,13 @@ SWITCH_INTERVAL_SECONDS = 0.0005
 REPORT_SECONDS = 0.25
 
 log = logging.getLogger(__name__)
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
+
+
+Closed = TypeVar("Closed", bound=_Closable)
 
 
 def run(node: Node, number: int, grpc_address: Address, listeners: list[socket.socket], beat: Beat) -> None:
@@ -87,7 +107,19 @@ class _Worker:
         writer = stack.enter_context(
             closing(Writer(store, self._state, principals, self._recorder, node.store_is_temporary))
         )
-        use_cases = self._use_cases(principals, writer)
+        self._serving = Serving(
+            self._mounts,
+            Names(),
+            self._state,
+            principals,
+            self._recorder,
+            writer,
+            store,
+            node.store_is_temporary,
+            node.data_dir,
+            node.audit_folder,
+        )
+        use_cases = self._use_cases(self._serving)
         dispatcher = Dispatcher(
             use_cases,
             self._authenticator,
@@ -100,7 +132,13 @@ class _Worker:
         judges = Judges(self._state, principals, self._recorder)
         self._trino = TrinoDoor(dispatcher, judges, self._mounts)
         self._http = HttpDoor(
-            dispatcher, server.tls or None, server.grace, self._is_ready, self._scrape, self._trino
+            dispatcher,
+            server.tls or None,
+            server.grace,
+            self._is_ready,
+            self._scrape,
+            self._trino,
+            LineageDoor(dispatcher, use_cases.intake),
         )
         self._thrift = self._metastore = None
         self._thrift_settings = settings.thrift
@@ -123,6 +161,7 @@ class _Worker:
             self._admission.watch(self._grpc.queue.length),
             self._node.directory.watch(),
             self._follow_config(),
+            keep_saving_usage(self._serving),
         ):
             self._run_beside(work)
         await self._report()
@@ -140,17 +179,31 @@ class _Worker:
         if self._authenticator:
             await self._authenticator.close()
 
-    def _use_cases(self, principals: Principals, writer: Writer) -> UseCases:
-        node, mounts, state, recorder = self._node, self._mounts, self._state, self._recorder
+    def _use_cases(self, serving: Serving) -> UseCases:
+        node, mounts, writer = self._node, serving.mounts, serving.writer
+
+        def kept(use_case: Closed) -> Closed:
+            self._stack.callback(use_case.close)
+            return use_case
+
         return UseCases(
-            Federation(mounts, state, principals, recorder),
-            Access(state, principals, recorder),
+            Federation(serving),
+            Access(serving.state, serving.principals, serving.recorder),
             Invalidations(writer, mounts),
-            Annotations(writer, mounts),
+            Annotations(serving),
             Rules(writer, mounts),
             Rollbacks(writer),
             WriteHistory(writer),
             DecisionHistory(node.audit_folder),
+            kept(Impact(serving)),
+            kept(Intake(serving, node.settings.ingestion)),
+            kept(DeadLetters(serving)),
+            kept(Crawls(serving)),
+            kept(History(serving)),
+            kept(Registrations(serving)),
+            kept(Kinds(serving)),
+            kept(Search(serving)),
+            kept(Watching(serving)),
         )
 
     def _record_refusal(self, caller: Caller, request: object) -> None:
@@ -162,6 +215,7 @@ class _Worker:
     def _configure(self, config: Config) -> None:
         # With no wait between the two, so that no request meets a mount under another's case rule.
         self._mounts.configure(config.mounts)
+        self._serving.names.configure(config.mounts)
         self._state.configure(config.cases, config.importing, catalogs_of(config.mounts))
         naming, shadow = None, {"trino": config.settings.trino.shadow}
         if self._thrift_settings and self._metastore:

@@ -1,14 +1,8 @@
-"""The tables as they are today. A change here needs a migration."""
+"""The entries, their log, and what jobs share."""
 
 from sqlalchemy import BigInteger, Column, Double, Integer, MetaData, Table, Text
 
-FORMAT = "1"
-"""The last migration."""
-
-# Keys are compared byte by byte, so that both databases give the same ranges and the same order.
-_Key = Text().with_variant(Text(collation="C"), "postgresql")
-
-metadata = MetaData()
+from metagate.store.tables.columns import Key, metadata
 
 version = Table("metagate_version", MetaData(), Column("version_num", Text))
 
@@ -22,8 +16,8 @@ head = Table(
 entries = Table(
     "metagate_entries",
     metadata,
-    Column("kind", _Key, primary_key=True),
-    Column("key", _Key, primary_key=True),
+    Column("kind", Key, primary_key=True),
+    Column("key", Key, primary_key=True),
     Column("value", Text, nullable=False),
     Column("version", BigInteger, nullable=False),
     Column("author", Text, nullable=False),
@@ -40,7 +34,7 @@ changes = Table(
     Column("caller", Text, nullable=False),
     Column("principal", Text, nullable=False),
     Column("request_id", Text, nullable=False),
-    Column("once", _Key, nullable=False, index=True),
+    Column("once", Key, nullable=False, index=True),
     Column("edit_count", Integer, nullable=False),
     Column("size", BigInteger, nullable=False),
 )
@@ -49,21 +43,21 @@ edits = Table(
     metadata,
     Column("revision", BigInteger, primary_key=True),
     Column("position", Integer, primary_key=True),
-    Column("kind", _Key, nullable=False),
-    Column("key", _Key, nullable=False),
+    Column("kind", Key, nullable=False),
+    Column("key", Key, nullable=False),
     Column("before", Text),
     Column("after", Text),
 )
 marks = Table(
     "metagate_marks",
     metadata,
-    Column("name", _Key, primary_key=True),
+    Column("name", Key, primary_key=True),
     Column("value", Text, nullable=False),
 )
 leases = Table(
     "metagate_leases",
     metadata,
-    Column("name", _Key, primary_key=True),
+    Column("name", Key, primary_key=True),
     Column("holder", Text, nullable=False),
     Column("expires", Double, nullable=False),
 )

@@ -1,0 +1,1 @@
+"""Tags that nobody placed: those that follow lineage, and those from samples."""

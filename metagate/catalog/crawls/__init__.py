@@ -1,0 +1,1 @@
+"""Keeping the inventory in line with the sources."""

@@ -1,0 +1,1 @@
+"""Telling others what has happened: the feed, its watchers and its webhooks."""

@@ -1,0 +1,7 @@
+"""The `events` section."""
+
+from metagate.formats.fields import Section
+
+
+class EventSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Lineage events, from their acceptance into the graph."""

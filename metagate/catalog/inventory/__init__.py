@@ -1,0 +1,1 @@
+"""What the store knows to exist, and how its schemas have changed."""

@@ -1,0 +1,89 @@
+"""One asset from what several witnesses say of it. Everything here blocks."""
+
+import time
+from collections.abc import Iterable, Mapping
+
+from metagate.model.kinds import CONTAINERS
+from metagate.store import inventory
+from metagate.store.inventory import Listed, Version, id_of
+from metagate.store.records import digest
+from metagate.store.transaction import Transaction
+from metagate.store.view import View
+from metagate.v1.model_pb2 import Asset
+
+CRAWL, REGISTRATION, LINEAGE = WITNESSES = ("crawl", "registration", "lineage")
+"""Best first. A witness is one of these words, and may go on after a space."""
+
+GONE = Asset()
+"""What the crawl says of an asset that its source has lost. No other witness brings it back."""
+
+
+def put_sightings(transaction: Transaction, witness: str, assets: Mapping[str, Asset | None]) -> list[str]:
+    """By canonical name, where None withdraws. Gives the names of which the witness says something new."""
+    names = {id_of(name): name for name in assets}
+    known = inventory.sightings_of(transaction, names)
+    new: dict[int, bytes | None] = {}
+    for number, name in names.items():
+        data = None if (asset := assets[name]) is None else asset.SerializeToString(deterministic=True)
+        if data != (said := known.setdefault(number, {})).pop(witness, None):
+            new[number] = data
+        if data is not None:
+            said[witness] = data
+    if new:
+        inventory.put_sightings(transaction, witness, new)
+        _list(transaction, {number: (names[number], known[number]) for number in new})
+    return [names[number] for number in new]
+
+
+def read_assets(view: View, ids: Iterable[int]) -> dict[int, Asset]:
+    """Those that are not gone."""
+    merged = {number: _merged(said)[1] for number, said in inventory.sightings_of(view, ids).items()}
+    return {number: asset for number, asset in merged.items() if asset}
+
+
+def shape_of(asset: Asset) -> str:
+    columns = [
+        (column.name, column.native_type if column.type == "unknown" else column.type, column.nullable)
+        for column in asset.columns
+    ]
+    return digest(repr((columns, list(asset.partition_keys))))
+
+
+def _list(transaction: Transaction, changed: Mapping[int, tuple[str, Mapping[str, bytes]]]) -> None:
+    before, shapes = inventory.listed(transaction, changed), inventory.newest_shapes(transaction, changed)
+    rows, versions, now = [], [], time.time()
+    for number, (name, said) in changed.items():
+        witness, asset = _merged(said)
+        last, last_shape = shapes.get(number, (0, ""))
+        if asset:
+            rows.append(Listed(number, name, asset.kind, asset.declared_owner, witness))
+        else:
+            # The graph may still lead through it.
+            rows.append((before.get(number) or Listed(number, name, "", "", ""))._replace(witness=""))
+        # An event's word for a schema is too loose for history.
+        if asset and witness != LINEAGE and asset.kind not in CONTAINERS:
+            if (shape := shape_of(asset)) != last_shape:
+                versions.append(Version(0, number, last + 1, now, shape, asset.SerializeToString()))
+        elif last_shape:
+            versions.append(Version(0, number, last + 1, now, "", b""))
+    inventory.put_listed(transaction, rows)
+    inventory.add_versions(transaction, versions)
+
+
+def _merged(said: Mapping[str, bytes]) -> tuple[str, Asset | None]:
+    """The best witness and its asset, with the gaps filled by the others."""
+    if not said or said.get(CRAWL) == b"":
+        return "", None
+    best, *others = sorted(said, key=lambda witness: (WITNESSES.index(witness.partition(" ")[0]), witness))
+    asset = Asset.FromString(said[best])
+    asset.declared_owner = asset.declared_owner or asset.service.owner
+    for other in (Asset.FromString(said[witness]) for witness in others):
+        asset.comment = asset.comment or other.comment
+        asset.declared_owner = asset.declared_owner or other.declared_owner
+        asset.checks.extend(other.checks)
+        if not asset.HasField("attributes") and other.HasField("attributes"):
+            asset.attributes.CopyFrom(other.attributes)
+        if comments := {column.name.lower(): column.comment for column in other.columns if column.comment}:
+            for column in asset.columns:
+                column.comment = column.comment or comments.get(column.name.lower(), "")
+    return best.partition(" ")[0], asset

@@ -1,0 +1,1 @@
+"""The graph: naming its nodes, recording statements in it, and walking it."""

@@ -1,0 +1,1 @@
+"""The assets and the kinds that deploys register."""

@@ -1,0 +1,1 @@
+"""Finding assets: the index, its upkeep, and the usage that ranks it."""

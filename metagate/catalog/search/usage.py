@@ -1,0 +1,7 @@
+"""Counting what is used."""
+
+from metagate.catalog.serving import Serving
+
+
+async def keep_saving_usage(serving: Serving) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Reading lineage from events, dbt and SQL into statements. It calls no source and no store."""

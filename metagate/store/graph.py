@@ -1,0 +1,65 @@
+"""The rows of the lineage graph. Its nodes are the inventory's ids."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from metagate.store.batches import rows_among, run_among
+from metagate.store.tables.graph import edges, reports
+from metagate.store.transaction import Transaction
+from metagate.store.view import View
+
+
+class Edge(NamedTuple):
+    source: int
+    target: int
+    reporter: int
+    flows: str | None
+    """As `metagate.lineage.flows` writes them. None when the columns are not known."""
+    note: str
+
+
+class Report(NamedTuple):
+    reporter: int
+    sequence: int
+    time: float
+    statement: bytes
+
+
+_EDGES = f"SELECT {', '.join(Edge._fields)} FROM {edges.name}"
+
+
+def edges_from(view: View, ids: Iterable[int]) -> Iterator[Edge]:
+    return map(Edge._make, rows_among(view.connection, f"{_EDGES} WHERE source IN", ids))
+
+
+def edges_to(view: View, ids: Iterable[int]) -> Iterator[Edge]:
+    return map(Edge._make, rows_among(view.connection, f"{_EDGES} WHERE target IN", ids))
+
+
+def edges_since(view: View, sequence: int, limit: int) -> tuple[list[Edge], int]:
+    """The edges of the next `limit` reporters whose edges changed, and the sequence to go on from."""
+    query = select(reports.c.reporter, reports.c.sequence).where(reports.c.sequence > sequence)
+    rows = view.connection.execute(query.order_by(reports.c.sequence).limit(limit)).all()
+    found = rows_among(view.connection, f"{_EDGES} WHERE reporter IN", [row.reporter for row in rows])
+    return list(map(Edge._make, found)), rows[-1].sequence if rows else sequence
+
+
+def last_sequence(view: View) -> int:
+    return view.connection.scalar(select(func.max(reports.c.sequence))) or 0
+
+
+def reports_of(view: View, reporters: Iterable[int]) -> dict[int, Report]:
+    query = f"SELECT {', '.join(Report._fields)} FROM {reports.name} WHERE reporter IN"
+    return {row[0]: Report._make(row) for row in rows_among(view.connection, query, reporters)}
+
+
+def put_reports(transaction: Transaction, new: Sequence[Report], their_edges: Sequence[Edge]) -> None:
+    """In place of all that these reporters said before. Their `sequence` is given here."""
+    connection, first = transaction.connection, last_sequence(transaction) + 1
+    for table in (edges, reports):
+        run_among(connection, f"DELETE FROM {table.name} WHERE reporter IN", [one.reporter for one in new])
+    rows = [one._replace(sequence=at) for at, one in enumerate(new, first)]
+    transaction.database.insert(connection, reports, rows)
+    transaction.database.insert(connection, edges, their_edges)

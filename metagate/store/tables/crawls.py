@@ -1,0 +1,1 @@
+"""How far each mount's crawl is."""

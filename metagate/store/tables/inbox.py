@@ -1,0 +1,1 @@
+"""The events that are accepted and not yet in the graph."""
