@@ -1,7 +1,7 @@
 """`audit`."""
 
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from enum import StrEnum
 from itertools import islice
 from typing import Annotated, Any
@@ -12,7 +12,7 @@ from google.protobuf.json_format import MessageToDict
 from metagate.cli import output
 from metagate.cli.connecting import Server, asks_server
 from metagate.cli.exits import Exit
-from metagate.cli.options import AsJson
+from metagate.cli.options import AsJson, read_moment
 from metagate.cli.shadow import Summary
 from metagate.model.errors import InvalidArgument, MetagateError
 from metagate.v1.audit_pb2 import DecisionRecord, ListDecisionsResponse, ListWritesResponse, WriteRecord
@@ -61,7 +61,7 @@ def audit(
     if outcome and trail is Trail.WRITES:
         raise InvalidArgument("--outcome is for decisions; every write that is listed succeeded")
     now = datetime.now(UTC)
-    start, end = _read_moment("--since", since, now), _read_moment("--until", until, now)
+    start, end = read_moment("--since", since, now), read_moment("--until", until, now)
     if start and end and start > end:
         raise InvalidArgument("--since is later than --until")
     conditions: dict[str, Any] = {"start_time": start, "end_time": end, "user": user, "resource": resource}
@@ -114,27 +114,6 @@ def _tell_of_gaps(decisions: ListDecisionsResponse, missing: dict[str, MetagateE
         output.warn(f"the decisions of {node} are missing: {error}")
     if missing:
         raise typer.Exit(Exit.UNAVAILABLE)
-
-
-def _read_moment(flag: str, text: str | None, now: datetime) -> datetime | None:
-    if text is None:
-        return None
-    # Imported here so that the other commands start without pydantic.
-    from pydantic import TypeAdapter
-
-    from metagate.formats.fields import Duration
-
-    spelled = text.strip().upper()
-    try:
-        if spelled.endswith(("S", "M", "MIN", "H", "D")):
-            return now - timedelta(seconds=TypeAdapter(Duration).validate_python(spelled))
-        # UTC is also how times are printed, so one can be pasted back.
-        moment = datetime.fromisoformat(spelled.removesuffix(" UTC"))
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        raise InvalidArgument(
-            f"cannot read {flag} {text!r}; write it like 30m, 2h, 7d, 2030-01-31 or 2030-01-31T08:00:00+01:00"
-        ) from None
 
 
 def _join(pages: Iterable[ListDecisionsResponse], enough: int) -> ListDecisionsResponse:

@@ -1,6 +1,8 @@
 """`ls` and `show`."""
 
+import json
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from itertools import zip_longest
 from typing import Annotated, TypeVar
 
@@ -9,7 +11,8 @@ from google.protobuf.json_format import MessageToDict
 
 from metagate.cli import output
 from metagate.cli.connecting import Server, asks_server
-from metagate.cli.options import AsJson, Groups, MinRevision, User, read_principal
+from metagate.cli.options import AsJson, Groups, MinRevision, User, read_moment, read_principal
+from metagate.model.errors import InvalidArgument
 from metagate.v1.catalog_pb2 import (
     GetAssetResponse,
     ListChildrenResponse,
@@ -48,13 +51,19 @@ def show(
         str | None,
         typer.Option("--filter", metavar="SQL", help="List the partitions that match, as in 'year = 2024'."),
     ] = None,
+    as_of: Annotated[
+        str | None,
+        typer.Option("--as-of", metavar="WHEN", help="Show the schema as it was: 7d ago, or on 2030-01-31."),
+    ] = None,
     user: User = None,
     groups: Groups = None,
     min_revision: MinRevision = None,
     as_json: AsJson = False,
 ) -> None:
     """Show an asset with its columns, or a table's partitions."""
-    principal = read_principal(user, groups)
+    principal, moment = read_principal(user, groups), read_moment("--as-of", as_of, datetime.now(UTC))
+    if moment and (partitions or condition is not None):
+        raise InvalidArgument("partitions have no history, so --as-of cannot list them")
     reply: GetAssetResponse | ListPartitionsResponse
     with server.connect() as client:
         if partitions or condition is not None:
@@ -64,7 +73,7 @@ def show(
                 ).pages()
             )
         else:
-            reply = client.get_asset(name, principal=principal, min_revision=min_revision)
+            reply = client.get_asset(name, as_of=moment, principal=principal, min_revision=min_revision)
     if as_json:
         output.print_json(MessageToDict(reply))
     elif isinstance(reply, GetAssetResponse):
@@ -107,6 +116,7 @@ def _print_asset(asset: Asset) -> None:
             ("format", asset.format),
             ("location", asset.location),
             ("owner", asset.owner),
+            ("declared owner", "" if asset.declared_owner == asset.service.owner else asset.declared_owner),
             ("domain", asset.domain),
             ("sla", asset.sla),
             ("on call", asset.on_call),
@@ -157,6 +167,17 @@ def _print_asset(asset: Asset) -> None:
                 for one in asset.service.endpoints
             ],
         )
+    if attributes := MessageToDict(asset.attributes):
+        output.print_line()
+        output.print_table(
+            ["ATTRIBUTE", "VALUE"], [(key, _spelled(attributes[key])) for key in sorted(attributes)]
+        )
+    if asset.checks:
+        output.print_line()
+        output.print_table(
+            ["CHECK", "COLUMN", "OUTCOME", "RAN"],
+            [(one.name, one.column, one.outcome, output.format_time(one.time)) for one in asset.checks],
+        )
     if asset.properties:
         output.print_line()
         output.print_table(["PROPERTY", "VALUE"], sorted(asset.properties.items()))
@@ -165,6 +186,10 @@ def _print_asset(asset: Asset) -> None:
         output.print_line("VIEW SQL", "bold")
         for line in asset.view_sql.splitlines():
             output.print_line(line.expandtabs(4))
+
+
+def _spelled(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _print_partitions(listing: ListPartitionsResponse) -> None:

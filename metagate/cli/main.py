@@ -13,12 +13,17 @@ from metagate.cli import (
     audit,
     browse,
     connect,
+    crawl,
+    dead_letters,
+    history,
+    impact,
     mounts,
     output,
     policy,
     policy_diff,
     rules,
     scaffold,
+    search,
     serve,
     store,
     tokens,
@@ -32,13 +37,14 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 for command in (
     *(serve.serve, browse.ls, tree.tree, browse.show, access.decide, access.explain),
     *(annotations.annotate, writes.invalidate, audit.audit, store.backup, store.restore, scaffold.init),
-    connect.connect,
+    *(connect.connect, search.search, impact.impact, history.history, history.diff, crawl.crawl),
 ):
     app.command()(command)
 policy.app.command()(policy_diff.diff)
 policy.app.command()(writes.rollback)
 app.add_typer(annotations.tag_app, name="tag")
 app.add_typer(rules.app, name="rule")
+app.add_typer(dead_letters.app, name="dead-letters")
 app.add_typer(tokens.app, name="token")
 app.add_typer(mounts.app, name="mounts")
 app.add_typer(scaffold.adapter_app, name="adapter")

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 import typer
@@ -73,6 +74,27 @@ def read_principal(
             )
         values[name] = _read_value(name, text)
     return make_principal(user or "", groups=groups or (), attributes=values)
+
+
+def read_moment(flag: str, text: str | None, now: datetime) -> datetime | None:
+    if text is None:
+        return None
+    # Imported here so that the other commands start without pydantic.
+    from pydantic import TypeAdapter
+
+    from metagate.formats.fields import Duration
+
+    spelled = text.strip().upper()
+    try:
+        if spelled.endswith(("S", "M", "MIN", "H", "D")):
+            return now - timedelta(seconds=TypeAdapter(Duration).validate_python(spelled))
+        # UTC is also how times are printed, so one can be pasted back.
+        moment = datetime.fromisoformat(spelled.removesuffix(" UTC"))
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise InvalidArgument(
+            f"cannot read {flag} {text!r}; write it like 30m, 2h, 7d, 2030-01-31 or 2030-01-31T08:00:00+01:00"
+        ) from None
 
 
 def _read_value(name: str, text: str) -> Any:

@@ -6,7 +6,7 @@ import re
 import signal
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from google.protobuf.timestamp_pb2 import Timestamp
 from rich.cells import cell_len
@@ -15,6 +15,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from metagate.v1.model_pb2 import Origin
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 # Control characters, line separators, and the marks that reorder text on a screen.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -35,6 +38,10 @@ def print_line(text: str = "", style: str = "") -> None:
     _stdout.out(visible(text), style=style)
 
 
+def print_lines(lines: Iterable[str]) -> None:
+    _stdout.out("\n".join(map(visible, lines)))
+
+
 def print_json(document: Mapping[str, Any]) -> None:
     _stdout.out(json.dumps(document, indent=2))
 
@@ -45,6 +52,21 @@ def print_error(message: str) -> None:
 
 def warn(message: str) -> None:
     _stderr.out(f"warning: {visible(message)}", style="yellow")
+
+
+def note(message: str) -> None:
+    """About an answer, and no part of it."""
+    _stderr.out(visible(message), style="dim")
+
+
+def progress() -> "Progress":
+    """Bars that show on a terminal alone, and go when they are done."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    return Progress(
+        *columns, TimeElapsedColumn(), console=_stderr, transient=True, disable=not _stderr.is_terminal
+    )
 
 
 def warn_if_stale(name: str, origin: Origin) -> None:

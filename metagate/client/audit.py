@@ -2,11 +2,8 @@
 
 from datetime import datetime
 
-from google.protobuf.timestamp_pb2 import Timestamp
-
-from metagate.client.described import PagedCall
+from metagate.client.described import PagedCall, timestamp
 from metagate.client.merging import OnMissing, warn_of_missing
-from metagate.model.errors import InvalidArgument
 from metagate.v1 import audit_pb2 as audit
 
 
@@ -21,8 +18,8 @@ def list_writes(
 ) -> PagedCall[audit.ListWritesResponse, audit.WriteRecord]:
     """The writes that meet every condition given, newest first."""
     request = audit.ListWritesRequest(
-        start_time=_timestamp(start_time),
-        end_time=_timestamp(end_time),
+        start_time=timestamp(start_time),
+        end_time=timestamp(end_time),
         user=user,
         resource=resource,
         page_size=page_size,
@@ -47,8 +44,8 @@ def list_decisions(
     A replica that cannot be asked is passed to `on_missing(address, error)`, which by default warns.
     """
     request = audit.ListDecisionsRequest(
-        start_time=_timestamp(start_time),
-        end_time=_timestamp(end_time),
+        start_time=timestamp(start_time),
+        end_time=timestamp(end_time),
         user=user,
         resource=resource,
         outcome=outcome,
@@ -62,13 +59,3 @@ def list_decisions(
         lambda page: page.decisions,
         on_missing=on_missing or warn_of_missing,
     )
-
-
-def _timestamp(moment: datetime | None) -> Timestamp | None:
-    if moment is None:
-        return None
-    if moment.utcoffset() is None:  # Protobuf would take `datetime.now()` for UTC.
-        raise InvalidArgument(f"the time {moment} has no zone; give it one, as datetime.now(UTC) does")
-    timestamp = Timestamp()
-    timestamp.FromDatetime(moment)
-    return timestamp

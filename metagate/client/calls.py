@@ -1,8 +1,9 @@
 """The arguments and results of the catalog's and the policy's RPCs. Both clients make methods of these."""
 
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 
-from metagate.client.described import Call, PagedCall, several
+from metagate.client.described import Call, PagedCall, several, timestamp
 from metagate.v1 import catalog_pb2 as catalog
 from metagate.v1 import policy_pb2 as policy
 from metagate.v1.model_pb2 import Partition, Principal
@@ -28,12 +29,15 @@ def list_children(
 def get_asset(
     name: str,
     *,
+    as_of: datetime | None = None,
     principal: Principal | None = None,
     min_revision: int | None = None,
     timeout: float | None = None,
 ) -> Call[catalog.GetAssetResponse]:
-    """One asset, and how fresh it is."""
-    request = catalog.GetAssetRequest(name=name, principal=principal, min_revision=min_revision or 0)
+    """One asset, and how fresh it is. With `as_of`, its schema as it was then."""
+    request = catalog.GetAssetRequest(
+        name=name, as_of=timestamp(as_of), principal=principal, min_revision=min_revision or 0
+    )
     return Call("GetAsset", request, timeout, follows_writes=min_revision is None)
 
 

@@ -2,11 +2,16 @@
 
 import functools
 import inspect
+import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Generic, Protocol, TypeVar
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
 from metagate.client.merging import OnMissing
+from metagate.model.errors import InvalidArgument
 
 
 class _HasNextPage(Protocol):
@@ -18,8 +23,10 @@ Item = TypeVar("Item")
 Page = TypeVar("Page", bound=_HasNextPage)
 Method = TypeVar("Method", bound=Callable[..., Any])
 
-# These may wait on a source, so a replica that is slow to answer them may be doing its best.
-_WAIT_ON_SOURCES = frozenset({"ListChildren", "GetAsset", "ListPartitions", "Resolve", "ListMounts"})
+# These may wait on a source, the index or an event, so a slow replica may be doing its best.
+_MAY_WAIT = frozenset(
+    {"ListChildren", "GetAsset", "ListPartitions", "Resolve", "ListMounts", "Search", "ListEvents"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +42,7 @@ class Call(Generic[Result]):
 
     @property
     def prompt(self) -> bool:
-        return self.rpc not in _WAIT_ON_SOURCES
+        return self.rpc not in _MAY_WAIT
 
     def request_after(self, revision: int) -> Any:
         if self.follows_writes and revision:
@@ -73,3 +80,18 @@ def documented_as(describe: Callable[..., Any], method: Method) -> Method:
 def several(names: Iterable[str]) -> Iterable[str]:
     # A bare string would be read as its letters, and a deny on that column would be missed.
     return [names] if isinstance(names, str) else names
+
+
+def timestamp(moment: datetime | None) -> Timestamp | None:
+    if moment is None:
+        return None
+    if moment.utcoffset() is None:  # Protobuf would take `datetime.now()` for UTC.
+        raise InvalidArgument(f"the time {moment} has no zone; give it one, as datetime.now(UTC) does")
+    timestamp = Timestamp()
+    timestamp.FromDatetime(moment)
+    return timestamp
+
+
+def new_key() -> str:
+    """A write gets its idempotency key once, so that every try carries the same."""
+    return secrets.token_hex(16)

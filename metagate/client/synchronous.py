@@ -6,7 +6,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self
 
 import grpc
 
-from metagate.client import audit, calls, governance
+from metagate.client import audit, calls, discovery, governance, upkeep
 from metagate.client.addresses import Address
 from metagate.client.attempts import Attempts
 from metagate.client.channels import Channels
@@ -96,6 +96,20 @@ class Client:
     roll_back_policy = _unary(governance.roll_back_policy)
     list_writes = _paged(audit.list_writes)
     list_decisions = _paged(audit.list_decisions)
+    search = _paged(discovery.search)
+    get_impact = _unary(discovery.get_impact)
+    list_versions = _paged(discovery.list_versions)
+    diff_versions = _unary(discovery.diff_versions)
+    register_assets = _unary(upkeep.register_assets)
+    put_kind = _unary(upkeep.put_kind)
+    delete_kind = _unary(upkeep.delete_kind)
+    list_kinds = _unary(upkeep.list_kinds)
+    start_crawl = _unary(upkeep.start_crawl)
+    list_crawls = _unary(upkeep.list_crawls)
+    get_backlog = _unary(upkeep.get_backlog)
+    list_dead_letters = _paged(upkeep.list_dead_letters)
+    replay_dead_letters = _unary(upkeep.replay_dead_letters)
+    delete_dead_letters = _unary(upkeep.delete_dead_letters)
 
     def decide_stream(
         self,

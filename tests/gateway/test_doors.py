@@ -28,6 +28,7 @@ SAMPLES = {
     "Resolve": {"principal": WHO, "names": ["lake.db.t"]},
     "Invalidate": {"name": "lake.other"},
     "ListMounts": {},
+    "Search": {"query": "orders"},
     "Decide": ASK,
     "DecideBatch": {"requests": [ASK, {}]},
     "Explain": ASK,
