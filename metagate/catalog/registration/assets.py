@@ -1,8 +1,11 @@
 """Registering assets."""
 
+import asyncio
+
 from metagate.catalog.caller import Caller
+from metagate.catalog.registration.amendment import Amendment
+from metagate.catalog.registration.rights import Rights
 from metagate.catalog.serving import Serving
-from metagate.model.errors import Unimplemented
 from metagate.v1 import registration_pb2 as api
 
 
@@ -13,7 +16,20 @@ class Registrations:
     async def register(
         self, request: api.RegisterAssetsRequest, caller: Caller
     ) -> api.RegisterAssetsResponse:
-        raise Unimplemented("RegisterAssets")
+        serving = self._serving
+        authority = await serving.writer.authority(request, caller)
+        rights = Rights(authority)
+        uncrawled = {mount.name for mount in serving.mounts if not mount.settings.crawl}
+        try:
+            amendment = await asyncio.to_thread(Amendment, request, serving.names, rights, uncrawled)
+            revision = await serving.writer.write(
+                request, authority, "register", request.deploy, amendment.apply
+            )
+        finally:
+            rights.audit(serving.recorder)
+        return api.RegisterAssetsResponse(
+            revision=revision, removed=amendment.removed, warnings=amendment.warnings
+        )
 
     def close(self) -> None:
         pass

@@ -1,0 +1,159 @@
+"""One call of `RegisterAssets`, from its request to its rows. Everything here blocks."""
+
+from collections.abc import Collection, Mapping
+
+from metagate.catalog.inventory.sightings import LINEAGE
+from metagate.catalog.lineage.names import EXTERNAL, JOBS, Names
+from metagate.catalog.registration.claims import MOST_ASSETS, Claim, claim_of, label, require_text
+from metagate.catalog.registration.definitions import dependencies, misfits, stored_kinds, unknown
+from metagate.catalog.registration.effects import ref_of, take_effect
+from metagate.catalog.registration.rights import Rights
+from metagate.catalog.requests import path_of
+from metagate.model import limits
+from metagate.model.errors import InvalidArgument
+from metagate.model.names import Path, format_name, parse_name
+from metagate.store import inventory, registrations
+from metagate.store.inventory import id_of
+from metagate.store.registrations import Registered
+from metagate.store.transaction import Transaction
+from metagate.store.view import View
+from metagate.v1.registration_pb2 import RegisterAssetsRequest
+
+LABEL_LENGTH = 200
+MOST_MESSAGES = 20
+
+
+class Amendment:
+    def __init__(
+        self, request: RegisterAssetsRequest, names: Names, rights: Rights, uncrawled: Collection[str]
+    ) -> None:
+        """Checks all that needs no store. The inventory does not know what the `uncrawled` mounts hold."""
+        limits.require_within("assets in one call", len(request.assets) + len(request.remove), MOST_ASSETS)
+        for field, text in (("deploy", request.deploy), ("release", request.release)):
+            require_text(field, text, LABEL_LENGTH)
+            if not text.isprintable():
+                raise InvalidArgument(f"{field}: holds a character that cannot be printed")
+        if request.prune and not request.deploy:
+            raise InvalidArgument("prune needs a deploy, whose other registrations it takes back")
+        if not (request.assets or request.remove or request.prune):
+            raise InvalidArgument("give an asset to register or to remove")
+        self.removed = 0
+        self._request, self._names, self._rights, self._uncrawled = request, names, rights, uncrawled
+        self._warnings: dict[str, None] = {}
+        self._claims: dict[int, Claim] = {}
+        for position, given in enumerate(request.assets):
+            claim = claim_of(given, position, names)
+            if self._claims.setdefault(id_of(claim.name), claim) is not claim:
+                raise InvalidArgument(f"{label(given.asset.name)}name: is given twice")
+            # Before the store is asked, so that a refusal tells nothing of what exists.
+            rights.require(claim.path, *(("alter",) if claim.mounted else ("create", "alter")))
+        paths = [names.canonical(path_of(name, "a name to remove")) for name in request.remove]
+        self._doomed = {id_of(format_name(path)): path for path in paths}
+        for number, path in self._doomed.items():
+            if number in self._claims:
+                raise InvalidArgument(f"{format_name(path)} is both registered and removed")
+            self._require_removal(path)
+
+    @property
+    def warnings(self) -> list[str]:
+        more = len(self._warnings) - MOST_MESSAGES
+        return [*list(self._warnings)[:MOST_MESSAGES], *([f"and {more:,} more warnings"] if more > 0 else [])]
+
+    def apply(self, transaction: Transaction) -> None:
+        deploy, release = self._request.deploy, self._request.release
+        rows = registrations.registered(transaction, [*self._claims, *self._doomed])
+        own = {row.asset: row for row in rows if row.deploy == deploy}
+        others = {row.asset: row for row in rows if row.deploy != deploy}
+        self._check_claims(own, others)
+        self._check_kinds(transaction)
+        gone = [*self._named_for_removal(own), *self._pruned(transaction)]
+        written, changed, ended = [], [], list(gone)
+        for number, claim in self._claims.items():
+            old, data = own.get(number), claim.registration.SerializeToString(deterministic=True)
+            author = old.author if old else self._rights.author
+            row = Registered(deploy, number, claim.name, claim.registration.asset.kind, author, release, data)
+            if row != old:
+                written.append(row)
+            if not old or old.data != data:
+                changed.append(claim)
+                ended += [old] if old else []
+        registrations.put_registered(transaction, deploy, written, [row.asset for row in gone])
+        take_effect(transaction, self._names, deploy, changed, ended)
+        transaction.logged |= bool(written or gone)
+        self.removed = len(gone)
+
+    def _check_claims(self, own: Mapping[int, Registered], others: Mapping[int, Registered]) -> None:
+        for number, claim in self._claims.items():
+            kind, other = claim.registration.asset.kind, others.get(number)
+            if number in own:
+                self._rights.require(claim.path, *(("alter",) if claim.mounted else ("create", "alter")))
+                self._rights.require_holding(own[number], claim.path)
+            elif claim.mounted or other:
+                self._rights.require(
+                    claim.path, "alter", why=", which another deploy has registered" * bool(other)
+                )
+            else:
+                self._rights.require(claim.path, "create")
+            if other and other.kind != kind and not claim.mounted:
+                raise InvalidArgument(
+                    f'{label(claim.name)}kind: the deploy "{other.deploy}" has registered it as {other.kind}'
+                )
+
+    def _check_kinds(self, view: View) -> None:
+        kinds, ends, problems = stored_kinds(view), self._kinds_of_ends(view), []
+        for claim in self._claims.values():
+            name = claim.registration.asset.kind
+            if name in kinds:
+                problems += [
+                    label(claim.name) + one for one in misfits(claim.registration, kinds[name], ends)
+                ]
+            else:
+                problems.append(f"{label(claim.name)}kind: {unknown('kind', name, kinds)}")
+            if len(problems) >= MOST_MESSAGES:
+                break
+        if problems:
+            raise InvalidArgument("\n".join(problems[:MOST_MESSAGES]))
+
+    def _kinds_of_ends(self, view: View) -> dict[tuple[str, str], str]:
+        """What may not be described is treated exactly as what is not known."""
+        found = [one for claim in self._claims.values() for _, _, one in dependencies(claim.registration)]
+        named = {(one.namespace, one.name): self._names.of_dataset(ref_of(one)) for one in found}
+        listed, kinds = inventory.listed(view, map(id_of, named.values())), {}
+        for key, name in named.items():
+            path, row = parse_name(name), listed.get(id_of(name))
+            witness = row.witness if row and self._rights.describes(path) else ""
+            if claim := self._claims.get(id_of(name)):
+                kinds[key] = claim.registration.asset.kind
+            elif row and witness not in ("", LINEAGE):
+                kinds[key] = row.kind
+            elif not (key[0] or path[0] in self._uncrawled or (witness and path[0] in (JOBS, EXTERNAL))):
+                self._warnings[f"the dependency {name} is not known yet; it is kept all the same"] = None
+        return kinds
+
+    def _named_for_removal(self, own: Mapping[int, Registered]) -> list[Registered]:
+        for number, path in self._doomed.items():
+            self._require_removal(path)
+            if number in own:
+                self._rights.require_holding(own[number], path)
+            else:
+                self._warnings[f"{format_name(path)} was not registered by this deploy"] = None
+        return [own[number] for number in self._doomed if number in own]
+
+    def _pruned(self, view: View) -> list[Registered]:
+        if not self._request.prune:
+            return []
+        deploy, pruned = self._request.deploy, []
+        ids = set(registrations.ids_of_deploy(view, deploy, self._request.release))
+        for row in registrations.registered(view, ids - self._claims.keys() - self._doomed.keys()):
+            if row.deploy != deploy or not self._rights.describes(path := parse_name(row.name)):
+                continue
+            if self._rights.holds(row, path):
+                self._require_removal(path)
+                pruned.append(row)
+            else:
+                self._warnings[f"{row.name} was not pruned, since someone else registered it"] = None
+        return pruned
+
+    def _require_removal(self, path: Path) -> None:
+        """A mounted asset only loses what was added to it."""
+        self._rights.require(path, "alter" if path[0] in self._names.cases else "drop")

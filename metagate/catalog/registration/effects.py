@@ -1,0 +1,81 @@
+"""What registering and taking back do to the inventory, the graph and the policy. Everything here blocks."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+
+from metagate.catalog.inventory.sightings import LINEAGE, REGISTRATION, put_sightings
+from metagate.catalog.lineage.names import Names
+from metagate.catalog.lineage.recording import record
+from metagate.catalog.registration.claims import Claim
+from metagate.catalog.registration.definitions import dependencies
+from metagate.lineage.statements import OWN, Flow, Link, Ref, Statement
+from metagate.store import graph
+from metagate.store.inventory import id_of
+from metagate.store.registrations import Registered
+from metagate.store.transaction import Transaction
+from metagate.v1.model_pb2 import Asset
+from metagate.v1.registration_pb2 import Dependency, Registration
+
+ADDING = f"{REGISTRATION} under a mount by"
+
+
+def take_effect(
+    transaction: Transaction, names: Names, deploy: str, claims: Sequence[Claim], ended: Sequence[Registered]
+) -> None:
+    """`ended` are the deploy's rows that are replaced by one of `claims`, or else taken back."""
+    nothing: dict[str, Asset | None] = dict.fromkeys(row.name for row in ended)
+    # Both witnesses are written, since a mount may have come or gone since the last time.
+    for witness, mounted in sorted(((REGISTRATION, False), (ADDING, True)), key=lambda one: one[1]):
+        said = {claim.name: claim.registration.asset for claim in claims if claim.mounted == mounted}
+        put_sightings(transaction, f"{witness} {deploy}", nothing | said)
+    before = {row.name: _links(Registration.FromString(row.data)) for row in ended}
+    after = dict.fromkeys(before, ()) | {claim.name: _links(claim.registration) for claim in claims}
+    changed = {name: links for name, links in after.items() if links != before.get(name, ())}
+    if changed:
+        record(transaction, names, _statements(transaction, deploy, changed))
+        ends = {
+            ref for name in changed for link in before.get(name, ()) for ref in (link.source, link.target)
+        }
+        _forget_loose_ends(transaction, {names.of_dataset(ref) for ref in ends})
+
+
+def ref_of(dependency: Dependency) -> Ref:
+    return Ref(dependency.namespace or OWN, dependency.name)
+
+
+def _statements(transaction: Transaction, deploy: str, links: dict[str, tuple[Link, ...]]) -> list[Statement]:
+    reporters = {f"{REGISTRATION} {deploy}\t{name}": some for name, some in links.items()}
+    # The later write must win, though another replica's clock may be ahead.
+    known = graph.reports_of(transaction, map(id_of, reporters)).values()
+    now = max([time.time(), *(math.nextafter(report.time, math.inf) for report in known)])
+    return [Statement(reporter, now, links=some) for reporter, some in reporters.items()]
+
+
+def _links(registration: Registration) -> tuple[Link, ...]:
+    own = Ref(OWN, registration.asset.name)
+    links: dict[tuple[Ref, Ref], Link] = {}
+    for direction, _, one in dependencies(registration):
+        flows = [Flow(flow.source, flow.target, flow.how) for flow in one.flows]  # type: ignore[arg-type]
+        if direction == "reads":
+            ends, placed = (ref_of(one), own), {flow.source for flow in flows}
+            flows += [Flow(column, "", "indirect") for column in one.columns if column not in placed]
+        else:
+            ends, placed = (own, ref_of(one)), {flow.target for flow in flows}
+            flows += [Flow("", column, "indirect") for column in one.columns if column not in placed]
+        if earlier := links.get(ends):
+            if bool(flows) != bool(earlier.flows):
+                # One of the two may use any column, which must not cost the other its flows.
+                flows.append(Flow("", "", "indirect"))
+            flows = list(dict.fromkeys([*(earlier.flows or ()), *flows]))
+        links[ends] = Link(*ends, tuple(flows) or None, one.note)
+    return tuple(links.values())
+
+
+def _forget_loose_ends(transaction: Transaction, names: Iterable[str]) -> None:
+    """Or an asset that was taken back would live on, as something that lineage once named."""
+    loose = {id_of(name): name for name in names}
+    for edge in (*graph.edges_from(transaction, loose), *graph.edges_to(transaction, loose)):
+        loose.pop(edge.source, None)
+        loose.pop(edge.target, None)
+    put_sightings(transaction, LINEAGE, dict.fromkeys(loose.values()))
