@@ -1,4 +1,4 @@
-"""Reading the mounts as one namespace, for a principal."""
+"""Reading the mounts, and what lies under none, as one namespace, for a principal."""
 
 import asyncio
 from bisect import bisect_right
@@ -13,6 +13,8 @@ from metagate.adapters import Child
 from metagate.cache.reader import Answer
 from metagate.catalog.access import sees_rules, write_verdict
 from metagate.catalog.caller import Caller
+from metagate.catalog.inventory.pasts import NoVersion
+from metagate.catalog.inventory.stored import StoredAssets
 from metagate.catalog.lens import REFUSED, Focus, Hidden, Lens
 from metagate.catalog.links import learn_links
 from metagate.catalog.mount import Mount
@@ -29,7 +31,6 @@ from metagate.model.errors import (
     NotFound,
     PermissionDenied,
     ResourceExhausted,
-    Unimplemented,
 )
 from metagate.model.names import Path, fold, format_name, parse_name
 from metagate.policy.question import Question, Subject
@@ -41,6 +42,7 @@ MAX_CHILDREN_PER_PAGE = 10_000
 MAX_PARTITIONS_PER_PAGE = 1_000
 # Some 400 columns, which take a millisecond or two at worst. A larger asset goes to a thread.
 _INLINE_BYTES = 16 * 1024
+_NO_TOPS = "the store cannot be read, so only the mounts are listed"
 
 _Found = tuple[Focus, Answer[PackedAsset]]
 
@@ -53,6 +55,7 @@ class Federation:
         self._state = serving.state
         self._principals = serving.principals
         self._recorder = serving.recorder
+        self._stored = StoredAssets(serving)
 
     async def list_children(
         self, request: api.ListChildrenRequest, caller: Caller
@@ -62,7 +65,11 @@ class Federation:
         await self._state.at_least(request.min_revision, caller.deadline)
         reply = api.ListChildrenResponse()
         children: Sequence[Child]
-        if path := parse_name(request.name):
+        path = parse_name(request.name)
+        if path and not self._mounts.holding(path):
+            with self._deciding(caller, subject, "describe", request.name):
+                children = await self._stored.children(path, self._lens(subject))
+        elif path:
             with self._deciding(caller, subject, "describe", request.name):
                 mount, focus = self._locate(path, self._lens(subject))
                 path = focus.path
@@ -78,7 +85,12 @@ class Federation:
             reply.partial = bool(answer.value.gaps)
             reply.warnings.extend(() if subject else answer.value.gaps)
         else:
-            children = [Child(mount.name, kinds.CATALOG) for mount in self._mounts]
+            others = await self._stored.tops(self._lens(subject))
+            reply.partial = others is None
+            reply.warnings.extend([_NO_TOPS] if reply.partial and not subject else ())
+            children = sorted(
+                [*(Child(mount.name, kinds.CATALOG) for mount in self._mounts), *(others or ())]
+            )
 
         lens = self._lens(subject)
         turn = Turn()
@@ -97,13 +109,14 @@ class Federation:
 
     async def get_asset(self, request: api.GetAssetRequest, caller: Caller) -> api.GetAssetResponse:
         subject = self._principals.optional(request, caller)
-        if request.HasField("as_of"):
-            raise Unimplemented("as_of needs a history of schemas, which this release does not keep")
         path = path_of(request.name, "name")
         lens = Lens(await self._state.at_least(request.min_revision, caller.deadline), subject)
+        if request.HasField("as_of") or (mount := self._mounts.holding(path)) is None:
+            with self._deciding(caller, subject, "describe", request.name):
+                return await self._stored.asset(request, path, lens)
         reply = api.GetAssetResponse()
         try:
-            mount, focus = self._locate(path, lens)
+            focus = self._focus(mount, path, lens)
             if (answer := _at_hand(mount, focus.path, subject)) is None:
                 answer = await self._fetch(mount, focus.path, subject, caller)
                 # After a wait for the source, the policy counts as it stands now.
@@ -199,11 +212,14 @@ class Federation:
         """The mount of a name and the name in its canonical case, unless it is hidden whatever its kind."""
         if (mount := self._mounts.holding(path)) is None:
             raise NotFound
+        return mount, self._focus(mount, path, lens)
+
+    def _focus(self, mount: Mount, path: Path, lens: Lens) -> Focus:
         focus = lens.focus(mount.canonical(path))
         if focus.sight == UNSURE and not lens.lists(focus.path):
             raise Hidden
         self._state.require_tags(lens.picture, focus.path)
-        return mount, focus
+        return focus
 
     async def _fetch(
         self, mount: Mount, path: Path, subject: Subject | None, caller: Caller
@@ -292,7 +308,8 @@ class Federation:
             self._recorder.checked(caller, subject, action, name, False, revision)
         elif subject:
             self._recorder.failed(caller, subject.user, action, name, error, revision)
-        return NotFound(f"{name} was not found") if isinstance(error, NotFound) else error
+        absent = isinstance(error, NotFound) and not isinstance(error, NoVersion)
+        return NotFound(f"{name} was not found") if absent else error
 
 
 def _at_hand(mount: Mount, path: Path, subject: Subject | None) -> Answer[PackedAsset] | None:

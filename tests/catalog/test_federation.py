@@ -261,8 +261,6 @@ def test_a_principal_that_names_nobody_is_not_taken_for_the_administrator(catalo
     assert refusal(catalog.Resolve, api.ResolveRequest(names=[ORDERS]))[0] == "invalid_argument"
 
 
-def test_as_of_is_unimplemented(catalog):
-    assert (
-        refusal(catalog.GetAsset, api.GetAssetRequest(name=ORDERS, as_of={"seconds": 1}))[0]
-        == "unimplemented"
-    )
+def test_as_of_is_refused_on_a_mount_that_is_not_crawled(catalog):
+    code, message = refusal(catalog.GetAsset, api.GetAssetRequest(name=ORDERS, as_of={"seconds": 1}))
+    assert (code, "crawl: off" in message) == ("failed_precondition", True)
