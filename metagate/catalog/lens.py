@@ -15,8 +15,9 @@ from metagate.model.names import Path, parse_name
 from metagate.policy.decisions import Verdict, decide
 from metagate.policy.facts import Facts
 from metagate.policy.question import Question, Subject
+from metagate.policy.rules import Arrival
 from metagate.policy.sight import EVERY_COLUMN_AND_ROW, UNSURE, sight
-from metagate.policy.visibility import may_list, permits, permitted_columns
+from metagate.policy.visibility import describes_column, may_list, permits, permitted_columns
 from metagate.v1.model_pb2 import Asset, Column
 
 REFUSED = Verdict(False, (), (), "", ())
@@ -47,6 +48,10 @@ class Lens:
 
     def describes(self, path: Path) -> bool:
         return self._subject is None or permits(self.index, self._subject, "describe", path, self._now)
+
+    def describes_column(self, path: Path, column: str) -> bool:
+        """Or the asset, for no column."""
+        return self._subject is None or describes_column(self.index, self._subject, path, column, self._now)
 
     def lists(self, path: Path) -> bool:
         """Whether the name shows if it is a container. True wherever `describes` is."""
@@ -127,10 +132,19 @@ class Lens:
             for position, tags in classified:
                 _add_tags(columns[position], tags)
         if facts.cover.tags or facts.cover.column_tags:
-            _add_placed_tags(asset, facts)
+            for tagged, arrivals in _add_placed_tags(asset, facts):
+                self._add_origins(tagged, arrivals)
         if self.picture.notes:
             add_notes(asset, focus.path, self.picture)
         return True
+
+    def _add_origins(self, tagged: Asset | Column, arrivals: list[Arrival]) -> None:
+        shown = {
+            (tag, name, column) if self.describes_column(parse_name(name), column) else (tag, "", "")
+            for tag, name, column in arrivals
+        }
+        for tag, name, column in sorted(shown):
+            tagged.propagated_tags.add(tag=tag, origin=name, origin_column=column)
 
     def _narrow(
         self, asset: Asset, packed: PackedAsset, every: Collection[str], kept: Collection[str]
@@ -167,18 +181,28 @@ def _hide_counts(asset: Asset) -> None:
         del asset.properties[name]
 
 
-def _add_placed_tags(asset: Asset, facts: Facts) -> None:
+def _add_placed_tags(asset: Asset, facts: Facts) -> list[tuple[Asset | Column, list[Arrival]]]:
+    """Gives what has tags from lineage."""
+    reached: list[tuple[Asset | Column, list[Arrival]]] = []
     if facts.cover.tags:
         _add_tags(asset, sorted({tag for placement in facts.cover.tags for tag in placement.tags}))
+        if on_asset := [arrival for placement in facts.cover.tags for arrival in placement.arrivals]:
+            reached.append((asset, on_asset))
     if not facts.cover.column_tags:
-        return
+        return reached
+    arrivals: dict[str | None, list[Arrival]] = {}
     names = [column.name for column in asset.columns]
     tags: dict[str | None, set[str]] = {}
     for name, placement in facts.placements(names):
         tags.setdefault(name, set()).update(placement.tags)
+        if placement.arrivals:
+            arrivals.setdefault(name, []).extend(placement.arrivals)
     for position, name in enumerate(names):
         if name in tags:
             _add_tags(asset.columns[position], sorted(tags[name]))
+            if name in arrivals:
+                reached.append((asset.columns[position], arrivals[name]))
+    return reached
 
 
 def _add_tags(tagged: Asset | Column, tags: list[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from metagate.formats.type_strings import read_type
 from metagate.model.names import fold
 from metagate.model.types import UNKNOWN
+from metagate.policy.builtin_classifiers import BUILTINS, builtin_tags
 from metagate.policy.patterns import WildcardTable, glob, has_wildcards
 from metagate.policy.rules import Classifier, with_parents
 
@@ -46,6 +47,7 @@ class Classifiers:
         self.all = list(classifiers)
         self._exact: dict[str, set[str]] = {}
         self._patterns: WildcardTable[set[str]] = WildcardTable()
+        self._builtins = [BUILTINS[one.builtin] for one in self.all if one.builtin]
         self.by_name = _Memo(lambda name: with_parents(self._tags_of(name)))
         self.by_type = _Memo(self._classify_type)
         """The tags of the fields inside a type."""
@@ -72,7 +74,8 @@ class Classifiers:
 
     def _tags_of(self, column: str) -> list[str]:
         folded = fold(column)
-        return sorted(set(self._exact.get(folded, ())).union(*self._patterns.find(folded)))
+        shipped = builtin_tags(folded, self._builtins) if self._builtins else ()
+        return sorted(set(self._exact.get(folded, ())).union(shipped, *self._patterns.find(folded)))
 
     def _classify_type(self, text: str) -> tuple[str, ...]:
         return tuple(sorted({tag for name in _nested_names(text) for tag in self.by_name.tags(name)}))

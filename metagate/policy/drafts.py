@@ -20,7 +20,7 @@ from metagate.policy.rules import (
     ALLOWED_BY_OVERRIDE,
     DENY,
     FROM_FILE,
-    FROM_SOURCE,
+    GRANTING,
     OWNER,
     OWNER_LEVER,
     Classifier,
@@ -150,8 +150,8 @@ class Draft:
             if not node.column_tags[column]:
                 del node.column_tags[column]
         for below in above:
-            if placement.origin == FROM_SOURCE:
-                below.imported_tags = self._count(below.imported_tags, placement.reach, step)
+            if placement.origin not in GRANTING:
+                below.inferred_tags = self._count(below.inferred_tags, placement.reach, step)
             else:
                 below.tags = self._count(below.tags, placement.reach, step)
 

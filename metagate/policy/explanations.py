@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from metagate.model.names import Path, format_name
+from metagate.model.names import Path, format_name, parse_name
 from metagate.policy.decisions import Verdict, decide
 from metagate.policy.facts import Facts
 from metagate.policy.index import PolicyIndex
@@ -14,10 +14,10 @@ from metagate.policy.links import targets_of
 from metagate.policy.matching import match
 from metagate.policy.patterns import format_pattern
 from metagate.policy.question import Question
-from metagate.policy.rules import ACTION_BITS, ALLOW, DENIED, DENY, EFFECTS, FILTER, MASK, Rule
+from metagate.policy.rules import ACTION_BITS, ALLOW, DENIED, DENY, EFFECTS, FILTER, MASK, Placement, Rule
 from metagate.policy.scopes import Scope, Scopes
 from metagate.policy.sql import MASKS
-from metagate.policy.visibility import permits
+from metagate.policy.visibility import describes_column, permits
 from metagate.v1.policy_pb2 import RuleTrace, TagTrace
 
 MAX_NEAR_MISSES = 100
@@ -75,7 +75,7 @@ def explain(index: PolicyIndex, question: Question, now: float) -> Explanation:
         (deciding if decided else near).append(trace)
     near += islice(_near_misses(facts, question, set(matched), now), MAX_NEAR_MISSES + 1)
     truncated = len(near) > MAX_NEAR_MISSES
-    traces = list(_tags(sides, question))
+    traces = list(_tags(sides, question, now))
     return Explanation(verdict, deciding, near[:MAX_NEAR_MISSES], truncated, traces, facts.owner)
 
 
@@ -144,14 +144,28 @@ def _faults(rule: Rule, scopes: Scopes, now: float) -> Iterator[str]:
         yield f"covers only the columns tagged {rule.tag}, and none were asked for"
 
 
-def _tags(sides: list[_Side], question: Question) -> Iterator[TagTrace]:
+def _tags(sides: list[_Side], question: Question, now: float) -> Iterator[TagTrace]:
     facts = sides[0].facts
     own = set(facts.placements(question.columns))
     for side in sides:
         for column, placement in side.facts.placements(question.columns):
-            for tag in () if side.via and (column, placement) in own else placement.tags:
-                detail = side.spell(placement.resource) + side.via
-                yield TagTrace(tag=tag, column=column or "", source=placement.origin, detail=detail)
+            if side.via and (column, placement) in own:
+                continue
+            for tag, detail in dict.fromkeys(_details(placement, side, question, now)):
+                yield TagTrace(
+                    tag=tag, column=column or "", source=placement.origin, detail=detail + side.via
+                )
     for column in question.columns:
         for name, tag in facts.index.classifiers.infer(column, question.column_types.get(column, "")):
             yield TagTrace(tag=tag, column=column, source="classifier", detail=name)
+
+
+def _details(placement: Placement, side: _Side, question: Question, now: float) -> Iterator[tuple[str, str]]:
+    """Each tag, with where it was placed or where it began."""
+    if not placement.arrivals:
+        yield from ((tag, side.spell(placement.resource)) for tag in placement.tags)
+    for tag, name, column in placement.arrivals:
+        if describes_column(side.facts.index, question.subject, parse_name(name), column, now):
+            yield tag, f"column {column} of {name}" if column else name
+        else:
+            yield tag, "an origin that the principal may not describe"

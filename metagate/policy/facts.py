@@ -12,7 +12,7 @@ from metagate.model.names import Path, fold
 from metagate.policy.index import PolicyIndex
 from metagate.policy.patterns import agrees
 from metagate.policy.question import Subject
-from metagate.policy.rules import FROM_SOURCE, OWNER, Ownership, Placement, Rule
+from metagate.policy.rules import GRANTING, OWNER, Ownership, Placement, Rule
 
 Carriers = dict[str, set[str] | None]
 """Under each tag and each of its parents: the columns that carry it, or None if the asset does."""
@@ -55,8 +55,8 @@ class Facts:
         return not (self.sensitive and (self.cased or entry.cased)) or agrees(entry.resource, self.path)
 
     def grants_by_tags(self, placement: Placement) -> bool:
-        """Whoever can set a tag in a source must not be able to grant access here."""
-        return placement.origin != FROM_SOURCE and self.grants_by(placement)
+        """Whoever can tag a source, or send a lineage event, must not be able to grant access here."""
+        return placement.origin in GRANTING and self.grants_by(placement)
 
     def names_of(self, subject: Subject) -> set[str]:
         return subject.names | {OWNER} if self.owner in subject.names else subject.names

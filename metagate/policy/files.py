@@ -14,8 +14,8 @@ from metagate.model.errors import InvalidFile
 from metagate.policy.doubts import about_other_entries, about_rules
 from metagate.policy.rule_lists import RuleList
 from metagate.policy.rules import with_parents
-from metagate.policy.schema import PolicyFile
-from metagate.policy.stored import StoredPolicy
+from metagate.policy.schema import PolicyFile, builtin_classifiers
+from metagate.policy.stored import StoredPolicy, StoredPropagation
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -66,6 +66,12 @@ def read_policy(path: Path, mounts: Collection[str] = ()) -> StoredPolicy:
         policy.tags += [entry.to_stored() for entry in read.tags]
         policy.owners += [entry.to_stored() for entry in read.owners]
         policy.classifiers += [entry.to_stored() for entry in read.classifiers]
+    policy.classifiers += builtin_classifiers(
+        {name for file in files for name in file.entries.builtin_classifiers}
+    )
+    policy.propagate += map(
+        StoredPropagation, sorted({tag for file in files for tag in file.entries.propagate})
+    )
     policy.warnings += islice(_warnings(files, policy, folded), MAX_PROBLEMS)
     return policy
 

@@ -43,7 +43,7 @@ def _denied_in_part(facts: Facts, subject: Subject, column: str, rank: int, now:
     if any(not below.owners.keys() <= names for below in summaries):
         names = subject.names
     placed = {tag for _, entry in facts.placements(columns) for tag in entry.reach}
-    placed.update(*(tags for below in summaries for tags in (below.tags, below.imported_tags)))
+    placed.update(*(tags for below in summaries for tags in (below.tags, below.inferred_tags)))
     if unseen and not column:
         placed.update(with_parents(classifier.tag for classifier in facts.index.classifiers.all))
     return any(

@@ -18,7 +18,7 @@ _MERGED_PER_CHILD = 8
 class Below:
     """What lies under a node, kept to tell whether an allow, or a deny of `govern`, could match there."""
 
-    __slots__ = ("allows", "govern_denies", "imported_tags", "owners", "tags")
+    __slots__ = ("allows", "govern_denies", "inferred_tags", "owners", "tags")
 
     def __init__(self) -> None:
         self.allows: RuleTable = {}
@@ -26,7 +26,7 @@ class Below:
         # Each name has the number of times that it is given, so that one can be taken away.
         self.owners: dict[str, int] = {}
         self.tags: dict[str, int] = {}
-        self.imported_tags: dict[str, int] = {}
+        self.inferred_tags: dict[str, int] = {}
 
 
 class Node(Struct, gc=False):

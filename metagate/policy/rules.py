@@ -19,6 +19,9 @@ OWNER_LEVER = "the owner"
 
 # Where a tag or an owner was set, as `Explain` words it.
 FROM_FILE, FROM_API, FROM_SOURCE = "policy", "api", "source"
+FROM_SAMPLE, FROM_LINEAGE = "sample", "lineage"
+GRANTING = frozenset([FROM_FILE, FROM_API])
+"""Those whose tags an allow may match."""
 
 ACTION_BITS = {action: 1 << position for position, action in enumerate(ACTIONS)}
 EVERY_ACTION = sum(ACTION_BITS.values())
@@ -68,6 +71,10 @@ def outright_actions(rule: Rule) -> int:
     return rule.actions if rule.rank == ALLOWED and not narrowed and not conditional else 0
 
 
+Arrival = tuple[str, str, str]
+"""A tag, and the name and the column where it began."""
+
+
 class Placement(Struct, frozen=True, gc=False):
     """Tags put on a resource, or on one column of it."""
 
@@ -78,15 +85,21 @@ class Placement(Struct, frozen=True, gc=False):
     reach: tuple[str, ...]
     """The tags and their parents."""
     origin: str
+    arrivals: tuple[Arrival, ...] = ()
+    """For tags from lineage, where each began."""
 
 
-def place(resource: Path, column: str, tags: tuple[str, ...], origin: str) -> Placement:
-    return Placement(resource, is_cased(resource), column or None, tags, with_parents(tags), origin)
+def place(
+    resource: Path, column: str, tags: tuple[str, ...], origin: str, arrivals: tuple[Arrival, ...] = ()
+) -> Placement:
+    return Placement(resource, is_cased(resource), column or None, tags, with_parents(tags), origin, arrivals)
 
 
 class Classifier(Struct, frozen=True, gc=False):
     tag: str
     columns: tuple[str, ...]
+    builtin: str = ""
+    """The name of one that ships with Metagate. `columns` is then only an example."""
 
 
 class Ownership(Struct, frozen=True, gc=False):

@@ -1,16 +1,18 @@
 """What a policy file may say, and its translation into the stored form."""
 
 import re
+from collections.abc import Collection
 from datetime import datetime
 from functools import lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
-from metagate.formats.fields import Many, Section, fault_at, keyword
+from metagate.formats.fields import Many, Section, fault_at, is_off, keyword
 from metagate.model.errors import InvalidArgument
 from metagate.model.names import Path
 from metagate.policy import rules
+from metagate.policy.builtin_classifiers import BUILTINS
 from metagate.policy.patterns import format_pattern, has_wildcards, parse_pattern
 from metagate.policy.sql import MASKS, Predicate, compile_predicate
 from metagate.policy.stored import StoredClassifier, StoredOwner, StoredRule, StoredTags
@@ -194,8 +196,24 @@ class OwnerEntry(Section):
 
 _ABSENT = BeforeValidator(lambda value: () if value is None else value)
 
+_ALL = "all"
+
+
+def _switch(value: Any) -> Any:
+    if value is None or is_off(value):
+        return ()
+    return _ALL if str(value).strip().lower() in ("on", "true", "yes") else value
+
+
+def builtin_classifiers(names: Collection[str]) -> list[StoredClassifier]:
+    chosen = ((name, one) for name, one in BUILTINS.items() if name in names or _ALL in names)
+    return [StoredClassifier(one.tag, (one.example,), name) for name, one in chosen]
+
 
 class PolicyFile(Section):
+    builtin_classifiers: Annotated[
+        Many[Annotated[str, keyword("classifier", (_ALL, *BUILTINS))]], BeforeValidator(_switch)
+    ] = ()
     classifiers: Annotated[Many[ClassifierEntry], _ABSENT] = ()
     tags: Annotated[Many[TagEntry], _ABSENT] = ()
     propagate: Annotated[Many[Tag], _ABSENT] = ()

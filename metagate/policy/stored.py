@@ -85,9 +85,16 @@ class StoredTags(Stored, frozen=True):
 class StoredClassifier(Stored, frozen=True):
     tag: str
     columns: tuple[str, ...]
+    builtin: str = ""
 
     def compile(self) -> rules.Classifier:
-        return rules.Classifier(self.tag, self.columns)
+        return rules.Classifier(self.tag, self.columns, self.builtin)
+
+
+class StoredPropagation(Stored, frozen=True):
+    """A tag that follows column lineage, as do those below it."""
+
+    tag: str
 
 
 class StoredOwner(Stored, frozen=True):
@@ -105,6 +112,7 @@ class StoredPolicy(Struct):
     classifiers: list[StoredClassifier] = []
     owners: list[StoredOwner] = []
     warnings: list[str] = []
+    propagate: list[StoredPropagation] = []
 
     def compile(self) -> list[Part]:
         return [

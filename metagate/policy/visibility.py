@@ -27,6 +27,13 @@ def permitted_columns(
     return [name for name in types if column_ranks.get(name, matches.rank) in ALLOWING]
 
 
+def describes_column(index: PolicyIndex, subject: Subject, path: Path, column: str, now: float) -> bool:
+    """Or the asset, for no column. Lineage may spell a field as `column.field`, so each part counts too."""
+    names = dict.fromkeys(filter(None, (column, *column.split("."))), "")
+    visible = permitted_columns(index, subject, "describe", path, names, now)
+    return len(visible) == len(names) and permits(index, subject, "describe", path, now)
+
+
 def may_list(index: PolicyIndex, subject: Subject, path: Path, now: float) -> bool:
     """Whether a container may be described, or an allow could match below it."""
     facts = Facts(index, path)

@@ -75,6 +75,7 @@ class Asset(_message.Message):
     DECLARED_OWNER_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
     CHECKS_FIELD_NUMBER: _builtins.int
+    PROPAGATED_TAGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The full name, mount first: `lake.sales.orders`, `aws.raw."2024.01"`."""
     kind: _builtins.str
@@ -159,6 +160,10 @@ class Asset(_message.Message):
     def checks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Check]:
         """The checks on its data that a registration gave it."""
 
+    @_builtins.property
+    def propagated_tags(self) -> _containers.RepeatedCompositeFieldContainer[Global___PropagatedTag]:
+        """Those of `tags` that came along lineage, each with where it came from."""
+
     def __init__(
         self,
         *,
@@ -191,10 +196,11 @@ class Asset(_message.Message):
         declared_owner: _builtins.str = ...,
         attributes: _struct_pb2.Struct | None = ...,
         checks: _abc.Iterable[Global___Check] | None = ...,
+        propagated_tags: _abc.Iterable[Global___PropagatedTag] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_row_count", b"_row_count", "attributes", b"attributes", "row_count", b"row_count", "service", b"service", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_count", b"_row_count", "attributes", b"attributes", "certification", b"certification", "checks", b"checks", "columns", b"columns", "comment", b"comment", "declared_owner", b"declared_owner", "description", b"description", "domain", b"domain", "foreign_keys", b"foreign_keys", "format", b"format", "kind", b"kind", "location", b"location", "name", b"name", "on_call", b"on_call", "owner", b"owner", "partition_keys", b"partition_keys", "partition_spec", b"partition_spec", "primary_key", b"primary_key", "properties", b"properties", "retention", b"retention", "row_count", b"row_count", "schema_versions", b"schema_versions", "service", b"service", "sla", b"sla", "tags", b"tags", "tags_unread", b"tags_unread", "update_time", b"update_time", "view_sql", b"view_sql", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_count", b"_row_count", "attributes", b"attributes", "certification", b"certification", "checks", b"checks", "columns", b"columns", "comment", b"comment", "declared_owner", b"declared_owner", "description", b"description", "domain", b"domain", "foreign_keys", b"foreign_keys", "format", b"format", "kind", b"kind", "location", b"location", "name", b"name", "on_call", b"on_call", "owner", b"owner", "partition_keys", b"partition_keys", "partition_spec", b"partition_spec", "primary_key", b"primary_key", "propagated_tags", b"propagated_tags", "properties", b"properties", "retention", b"retention", "row_count", b"row_count", "schema_versions", b"schema_versions", "service", b"service", "sla", b"sla", "tags", b"tags", "tags_unread", b"tags_unread", "update_time", b"update_time", "view_sql", b"view_sql", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__row_count: _TypeAlias = _typing.Literal["row_count"]  # noqa: Y015
     _WhichOneofArgType__row_count: _TypeAlias = _typing.Literal["_row_count", b"_row_count"]  # noqa: Y015
@@ -394,7 +400,7 @@ Global___Column: _TypeAlias = Column  # noqa: Y015
 
 @_typing.final
 class PropagatedTag(_message.Message):
-    """A tag that a column has because its values come from a tagged one."""
+    """A tag that a column or an asset has because its values come from a tagged one."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -406,7 +412,7 @@ class PropagatedTag(_message.Message):
     origin: _builtins.str
     """The full name of the asset where it began. Empty when the principal may not describe that."""
     origin_column: _builtins.str
-    """The column where it began."""
+    """The column where it began. Empty for the asset as a whole."""
     def __init__(
         self,
         *,

@@ -425,10 +425,10 @@ class TagTrace(_message.Message):
     """The column that carries it. Empty for a tag on the asset."""
     source: _builtins.str
     """`policy` for a tag from a policy file, `api` for one from `SetTags`, `source` for an imported one,
-    `classifier` for one inferred from a name.
+    `classifier` for one inferred from a name, `sample` from values, and `lineage` for a propagated one.
     """
     detail: _builtins.str
-    """The resource it was placed on, or the name that the classifier matched."""
+    """The resource it was placed on, the name that the classifier matched, or where a propagated tag began."""
     def __init__(
         self,
         *,

@@ -92,7 +92,7 @@ class Annotations:
         )
         return api.GetAnnotationsResponse(
             annotations=[
-                api.Annotation(**asdict(value), authorship=authorship_of(entry))
+                _message(entry, value)
                 for entry, value in found
                 if matches(value.name, format_name(path)) and authority.governs(path, [value.column])
             ]
@@ -164,6 +164,11 @@ def find_annotation(
         if matches(value.name, blank.name) and matches(value.column, blank.column)
     ]
     return min(found, key=lambda pair: pair[0].key != key_of(blank), default=(None, blank))
+
+
+def _message(entry: Entry, value: Annotation) -> api.Annotation:
+    fields = asdict(value)
+    return api.Annotation(stopped_tags=fields.pop("stopped"), authorship=authorship_of(entry), **fields)
 
 
 def _tags(texts: Sequence[str]) -> set[str]:

@@ -8,8 +8,26 @@ import msgspec
 from metagate.model.errors import FailedPrecondition
 from metagate.model.links import MountedCatalog, Target
 from metagate.model.names import Path, fold, format_name, parse_name
-from metagate.policy.rules import FROM_API, FROM_SOURCE, Link, Ownership, Part, is_cased, place
-from metagate.policy.stored import Stored, StoredClassifier, StoredOwner, StoredRule, StoredTags
+from metagate.policy.rules import (
+    FROM_API,
+    FROM_LINEAGE,
+    FROM_SAMPLE,
+    FROM_SOURCE,
+    Arrival,
+    Link,
+    Ownership,
+    Part,
+    is_cased,
+    place,
+)
+from metagate.policy.stored import (
+    Stored,
+    StoredClassifier,
+    StoredOwner,
+    StoredPropagation,
+    StoredRule,
+    StoredTags,
+)
 from metagate.store.records import Entry, digest, key_part, key_prefix
 from metagate.store.view import View
 
@@ -29,6 +47,8 @@ class Annotation(Stored, frozen=True):
     on_call: str = ""
     retention: str = ""
     certification: str = ""
+    stopped: tuple[str, ...] = ()
+    """The tags that lineage may bring neither here nor past here."""
 
     def parts(self) -> Iterator[Part]:
         path = parse_name(self.name)
@@ -50,6 +70,39 @@ class SourceTags(Stored, frozen=True):
 
     def parts(self) -> Iterator[Part]:
         yield place(parse_name(self.name), self.column, tuple(sorted({*self.tags, *self.kept})), FROM_SOURCE)
+
+
+class SampledTags(Stored, frozen=True):
+    """What samples of one column's values have shown."""
+
+    name: str
+    column: str
+    tags: tuple[str, ...] = ()
+    dismissed: tuple[str, ...] = ()
+    """Those that a governor has removed. No later sample brings them back."""
+
+    def parts(self) -> Iterator[Part]:
+        if self.tags:
+            yield place(parse_name(self.name), self.column, self.tags, FROM_SAMPLE)
+
+
+class PropagatedTags(Stored, frozen=True):
+    """What lineage has brought to one name, or one column. Its columns are folded."""
+
+    name: str
+    column: str = ""
+    arrivals: tuple[Arrival, ...] = ()
+    """Empty behind a stop."""
+    sources: tuple[tuple[str, str], ...] = ()
+    """The names and columns, one step upstream, that tagged values came from, whatever lineage says now."""
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(sorted({tag for tag, _, _ in self.arrivals}))
+
+    def parts(self) -> Iterator[Part]:
+        if self.arrivals:
+            yield place(parse_name(self.name), self.column, self.tags, FROM_LINEAGE, self.arrivals)
 
 
 class Import(Stored, frozen=True):
@@ -117,6 +170,8 @@ class Kind(Generic[T]):
 RULES = Kind("rule", StoredRule)
 ANNOTATIONS = Kind("annotation", Annotation)
 SOURCE_TAGS = Kind("source_tags", SourceTags)
+SAMPLED_TAGS = Kind("sampled_tags", SampledTags)
+PROPAGATED_TAGS = Kind("propagated_tags", PropagatedTags)
 IMPORTS = Kind("import", Import)
 LINKS = Kind("link", StoredLink)
 CATALOGS = Kind("catalog", StoredCatalog)
@@ -125,9 +180,11 @@ FILE_RULES = Kind("file_rule", StoredRule)
 FILE_TAGS = Kind("file_tags", StoredTags)
 FILE_CLASSIFIERS = Kind("file_classifier", StoredClassifier)
 FILE_OWNERS = Kind("file_owner", StoredOwner)
+FILE_PROPAGATIONS = Kind("file_propagation", StoredPropagation)
 
-_FROM_FILES: list[Kind[Any]] = [FILE_RULES, FILE_TAGS, FILE_CLASSIFIERS, FILE_OWNERS]
-_ALL: list[Kind[Any]] = [RULES, ANNOTATIONS, SOURCE_TAGS, IMPORTS, LINKS, CATALOGS, ASSET_KINDS, *_FROM_FILES]
+_FROM_FILES: list[Kind[Any]] = [FILE_RULES, FILE_TAGS, FILE_CLASSIFIERS, FILE_OWNERS, FILE_PROPAGATIONS]
+_INFERRED: list[Kind[Any]] = [SOURCE_TAGS, SAMPLED_TAGS, PROPAGATED_TAGS]
+_ALL: list[Kind[Any]] = [RULES, ANNOTATIONS, *_INFERRED, IMPORTS, LINKS, CATALOGS, ASSET_KINDS, *_FROM_FILES]
 KINDS = {kind.name: kind for kind in _ALL}
 FILE_KINDS = [kind.name for kind in _FROM_FILES]
 
@@ -145,7 +202,7 @@ def key_of(value: Stored) -> str:
             return key_part(value.name)
         case Import() | StoredCatalog():
             return key_part(fold(value.mount))
-        case Annotation() | SourceTags():
+        case Annotation() | SourceTags() | SampledTags() | PropagatedTags():
             return keys_at(value.name, value.column) + digest(f"{value.name}\x00{value.column}")[:12]
         case StoredLink():
             return keys_at(value.name) + digest(text_of(value))

@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 
 from metagate.catalog.state.barrier import Barrier
 from metagate.catalog.state.pictures import Picture, blank_picture
-from metagate.catalog.state.tailing import INVALIDATE, Step, Tail
+from metagate.catalog.state.tailing import INVALIDATE, PROPAGATE, SAMPLE, Step, Tail
 from metagate.model.errors import MetagateError, NotReady, Unavailable
 from metagate.model.links import MountedCatalog
 from metagate.model.names import Case, Path, fold, format_name, parse_name
@@ -246,7 +246,9 @@ class LiveState:
         intents = [change.intent for change in step.changes or ()]
         for name in {intent.resource for intent in intents if intent.action == INVALIDATE}:
             self._forget(parse_name(name))
-        if step.rebuilt or any(intent.caller == SERVER for intent in intents):
+        if step.rebuilt or any(
+            one.caller == SERVER and one.action not in (PROPAGATE, SAMPLE) for one in intents
+        ):
             rules = f"{new.index.rule_count:,}"
             log.info("policy revision %d is in force, with %s rules", new.position.revision, rules)
         if old.position != NOWHERE:

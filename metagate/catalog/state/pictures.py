@@ -5,12 +5,28 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from metagate.catalog.state.entries import KINDS, Annotation, Import, SourceTags, StoredCatalog, StoredLink
+from metagate.catalog.state.entries import (
+    KINDS,
+    Annotation,
+    Import,
+    PropagatedTags,
+    SampledTags,
+    SourceTags,
+    StoredCatalog,
+    StoredLink,
+)
 from metagate.model.names import Path, fold, parse_name
 from metagate.policy.drafts import Draft
 from metagate.policy.index import PolicyIndex
 from metagate.policy.rules import Part
-from metagate.policy.stored import Stored, StoredClassifier, StoredOwner, StoredRule, StoredTags
+from metagate.policy.stored import (
+    Stored,
+    StoredClassifier,
+    StoredOwner,
+    StoredPropagation,
+    StoredRule,
+    StoredTags,
+)
 from metagate.store.records import NOWHERE, Edit, Position
 from metagate.store.view import View
 
@@ -26,6 +42,8 @@ class Picture(Struct, frozen=True):
     """The folded names of the mounts whose imported tags count."""
     unread: Mapping[str, frozenset[Path]]
     """For each of them whose first import has finished: the folded names whose tags are not known."""
+    propagating: frozenset[str] = frozenset()
+    """The tags that follow column lineage, as do those below them."""
 
 
 def blank_picture(importing: frozenset[str] = frozenset()) -> Picture:
@@ -40,7 +58,7 @@ def whole_store(view: View) -> Iterator[Edit]:
 def redraw(picture: Picture, edits: Iterable[Edit], position: Position) -> Picture:
     draft = Draft(None if picture.position == NOWHERE else picture.index)
     notes: dict[Path, tuple[Annotation, ...]] = {}
-    unread = dict(picture.unread)
+    unread, propagating = dict(picture.unread), set(picture.propagating)
 
     def change(value: Stored, *, added: bool) -> None:
         parts: Iterable[Part] = ()
@@ -57,6 +75,10 @@ def redraw(picture: Picture, edits: Iterable[Edit], position: Position) -> Pictu
                     notes[path] = (*others, note) if added else tuple(others)
             case SourceTags() if folded_path(value.name)[0] in picture.importing:
                 parts = value.parts()
+            case SampledTags() | PropagatedTags():
+                parts = value.parts()
+            case StoredPropagation():
+                (propagating.add if added else propagating.discard)(value.tag)
             case Import() if fold(value.mount) in picture.importing:
                 unread[fold(value.mount)] = frozenset(map(folded_path, value.unread))
                 if not added:
@@ -70,7 +92,8 @@ def redraw(picture: Picture, edits: Iterable[Edit], position: Position) -> Pictu
         if after is not None:
             change(KINDS[kind].read(after), added=True)
     all_notes = {**picture.notes, **notes} if notes else picture.notes
-    return Picture(position, draft.finish(position.revision), all_notes, picture.importing, unread)
+    index = draft.finish(position.revision)
+    return Picture(position, index, all_notes, picture.importing, unread, frozenset(propagating))
 
 
 def folded_path(name: str) -> Path:

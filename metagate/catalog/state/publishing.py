@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from metagate.catalog.state.entries import (
     FILE_CLASSIFIERS,
     FILE_OWNERS,
+    FILE_PROPAGATIONS,
     FILE_RULES,
     FILE_TAGS,
     RULES,
@@ -31,6 +32,7 @@ def file_entries(policy: StoredPolicy) -> dict[str, dict[str, str]]:
         FILE_TAGS.name: policy.tags,
         FILE_CLASSIFIERS.name: policy.classifiers,
         FILE_OWNERS.name: policy.owners,
+        FILE_PROPAGATIONS.name: policy.propagate,
     }
     return {kind: {key_of(value): text_of(value) for value in some} for kind, some in values.items()}
 

@@ -14,6 +14,8 @@ from metagate.store.view import View
 
 INVALIDATE = "invalidate"
 """The action of a change that only tells every cache to forget its resource."""
+PROPAGATE, SAMPLE = "propagate_tags", "sample_values"
+"""The actions of the changes that store tags from lineage, and from samples."""
 
 # Past either, reading the whole store is about as quick, and takes less memory.
 _MOST_CHANGES = 10_000
