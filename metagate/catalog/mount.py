@@ -53,6 +53,25 @@ def watch_seconds(settings: MountSettings, adapter: Adapter[Any]) -> float:
     return interval if interval and Ability.CHANGES in adapter.abilities else 0.0
 
 
+def as_served(given: Asset, path: Path, case: Case, selection: Selection) -> Asset:
+    """A copy of an adapter's asset under its full name, without secrets or what the mount hides."""
+    asset = Asset()
+    asset.CopyFrom(given)
+    spelled = asset.name if case is Case.INSENSITIVE and asset.name.lower() == path[-1] else path[-1]
+    asset.name = format_name((*path[:-1], spelled))
+    asset.location = redact(asset.location)
+    asset.warnings[:] = [redact(warning) for warning in asset.warnings]
+    for properties in (asset.properties, *(endpoint.properties for endpoint in asset.service.endpoints)):
+        properties.update({name: redact_property(name, value) for name, value in properties.items()})
+    asset.ClearField("foreign_keys")
+    for key in given.foreign_keys:
+        with suppress(InvalidArgument):
+            if selection.shows(parse_name(key.target), TABLE):
+                asset.foreign_keys.append(key)
+                asset.foreign_keys[-1].target = f"{path[0]}.{key.target}"
+    return asset
+
+
 class Mount:
     """Paths here start with the mount's name. A `deadline` is a time of the monotonic clock."""
 
@@ -232,18 +251,4 @@ class Mount:
     def _finish(self, given: Asset, path: Path) -> Asset:
         if not self._selection.shows(path[1:], given.kind):
             raise NotFound
-        asset = Asset()
-        asset.CopyFrom(given)
-        spelled = asset.name if self.case is Case.INSENSITIVE and asset.name.lower() == path[-1] else path[-1]
-        asset.name = format_name((*path[:-1], spelled))
-        asset.location = redact(asset.location)
-        asset.warnings[:] = [redact(warning) for warning in asset.warnings]
-        for properties in (asset.properties, *(endpoint.properties for endpoint in asset.service.endpoints)):
-            properties.update({name: redact_property(name, value) for name, value in properties.items()})
-        asset.ClearField("foreign_keys")
-        for key in given.foreign_keys:
-            with suppress(InvalidArgument):
-                if self._selection.shows(parse_name(key.target), TABLE):
-                    asset.foreign_keys.append(key)
-                    asset.foreign_keys[-1].target = f"{self.name}.{key.target}"
-        return asset
+        return as_served(given, path, self.case, self._selection)

@@ -31,7 +31,7 @@ def put_sightings(transaction: Transaction, witness: str, assets: Mapping[str, A
             said[witness] = data
     if new:
         inventory.put_sightings(transaction, witness, new)
-        _list(transaction, {number: (names[number], known[number]) for number in new})
+        _list(transaction, witness, {number: (names[number], known[number]) for number in new})
     return [names[number] for number in new]
 
 
@@ -39,6 +39,11 @@ def read_assets(view: View, ids: Iterable[int]) -> dict[int, Asset]:
     """Those that are not gone."""
     merged = {number: _merged(said)[1] for number, said in inventory.sightings_of(view, ids).items()}
     return {number: asset for number, asset in merged.items() if asset}
+
+
+def is_unread(asset: Asset) -> bool:
+    """Whether its columns are missing only because they could not be read."""
+    return bool(asset.warnings) and not asset.columns and not asset.HasField("service")
 
 
 def shape_of(asset: Asset) -> str:
@@ -49,22 +54,27 @@ def shape_of(asset: Asset) -> str:
     return digest(repr((columns, list(asset.partition_keys))))
 
 
-def _list(transaction: Transaction, changed: Mapping[int, tuple[str, Mapping[str, bytes]]]) -> None:
+def _list(
+    transaction: Transaction, speaker: str, changed: Mapping[int, tuple[str, Mapping[str, bytes]]]
+) -> None:
     before, shapes = inventory.listed(transaction, changed), inventory.newest_shapes(transaction, changed)
     rows, versions, now = [], [], time.time()
     for number, (name, said) in changed.items():
         witness, asset = _merged(said)
         last, last_shape = shapes.get(number, (0, ""))
         if asset:
-            rows.append(Listed(number, name, asset.kind, asset.declared_owner, witness))
+            # PostgreSQL's text cannot hold a NUL.
+            kind, owner = (text.replace("\x00", "\ufffd") for text in (asset.kind, asset.declared_owner))
+            rows.append(Listed(number, name, kind, owner, witness))
         else:
             # The graph may still lead through it.
             rows.append((before.get(number) or Listed(number, name, "", "", ""))._replace(witness=""))
         # An event's word for a schema is too loose for history.
         if asset and witness != LINEAGE and asset.kind not in CONTAINERS:
-            if (shape := shape_of(asset)) != last_shape:
+            if not is_unread(asset) and (shape := shape_of(asset)) != last_shape:
                 versions.append(Version(0, number, last + 1, now, shape, asset.SerializeToString()))
-        elif last_shape:
+        # An asset that is merely no longer crawled has not been dropped.
+        elif last_shape and (CRAWL in said or speaker.startswith(REGISTRATION)):
             versions.append(Version(0, number, last + 1, now, "", b""))
     inventory.put_listed(transaction, rows)
     inventory.add_versions(transaction, versions)

@@ -4,17 +4,19 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import closing
+from functools import partial
 
 from metagate.adapters import Change
 from metagate.catalog.jobs.attempts import Attempts
 from metagate.catalog.jobs.coverage import Coverage, outermost
-from metagate.catalog.jobs.crawling import MOST_THREADS, Crawler, Reading
+from metagate.catalog.jobs.crawling import Reading, read_tags
 from metagate.catalog.jobs.feed import Feed, Save
 from metagate.catalog.jobs.imported_tags import ACTION, ImportedTags
 from metagate.catalog.jobs.origin import Origin, is_nameable, is_within
 from metagate.catalog.jobs.waiting import until_one_ends, wait_for_event
+from metagate.catalog.jobs.walking import MOST_THREADS
 from metagate.catalog.source import Source
 from metagate.model.errors import Unavailable
 from metagate.model.names import Path, format_name
@@ -30,6 +32,8 @@ FEED_PATIENCE_SECONDS = 3.0
 _REST_PER_WORK = 3
 _MOST_LOGGED = 5
 
+Read = Callable[[Collection[Path]], Awaitable[Reading]]
+
 log = logging.getLogger(__name__)
 
 
@@ -37,18 +41,18 @@ async def import_tags(origin: Origin, store: Store, attempts: Attempts) -> None:
     coverage = await asyncio.to_thread(Coverage, origin, store)
     threads = min(origin.settings.threads, MOST_THREADS)
     with closing(Source(origin.name, origin.adapter, origin.settings.timeout, threads, quiet=True)) as source:
-        await _Importer(origin, store, attempts, coverage, Crawler(origin, source, threads)).run()
+        await _Importer(origin, store, attempts, coverage, partial(read_tags, origin, source, threads)).run()
 
 
 class _Importer:
     def __init__(
-        self, origin: Origin, store: Store, attempts: Attempts, coverage: Coverage, crawler: Crawler
+        self, origin: Origin, store: Store, attempts: Attempts, coverage: Coverage, read: Read
     ) -> None:
         self._origin = origin
         self._store = store
         self._attempts = attempts
         self._coverage = coverage
-        self._crawler = crawler
+        self._read = read
         self._tags = ImportedTags(origin, store)
         self._feed = Feed(origin, store, attempts.part("the change feed")) if origin.watch else None
         self._root = origin.canonical(())
@@ -90,7 +94,7 @@ class _Importer:
 
     async def _import(self, scopes: Collection[Path]) -> None:
         self._gone = set()
-        reading = await self._crawler.read(scopes)
+        reading = await self._read(scopes)
         async with self._writing:
             withdrawing = await asyncio.to_thread(self._tags.update, reading, self._gone, withdraw=False)
             await asyncio.to_thread(self._coverage.update, reading, self._gone)

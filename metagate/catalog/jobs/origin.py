@@ -8,11 +8,15 @@ from pydantic import SecretStr
 
 from metagate.adapters import Adapter
 from metagate.catalog.mount import canonical_path, watch_seconds
+from metagate.catalog.selection import Selection
 from metagate.catalog.settings import MountSettings
 from metagate.model.errors import InvalidArgument
 from metagate.model.names import Case, Path, format_name, parse_name
 from metagate.model.secrets import redact
 from metagate.store.records import digest
+
+COMPARING_FEEDS = frozenset({"consul", "delta", "iceberg"})
+"""Their feeds compare two states, in which a rename is a drop and a creation, and so is a loss of sight."""
 
 # Options that say how a source is reached or read, and not which source it is.
 _INCIDENTAL = frozenset({"exact_schemas", "kerberos", "storage", "tls", "transport", "user", "username"})
@@ -28,6 +32,7 @@ class Origin:
         self.case = settings.case or self.adapter.case
         if self.case is Case.SENSITIVE:
             self.adapter.case = Case.SENSITIVE
+        self.selection = Selection(settings.include, settings.exclude, self.case)
         self.watch = watch_seconds(settings, self.adapter)
         self.identity = _identity(settings, self.adapter)
         """Differs once the mount points at another source."""

@@ -3,25 +3,28 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from metagate.adapters import Adapter
 from metagate.adapters.linking import Linking
 from metagate.catalog.classification.sampling import sample_values
+from metagate.catalog.crawls.bell import Bell
+from metagate.catalog.crawls.forgetting import forget_others
 from metagate.catalog.crawls.job import crawl
 from metagate.catalog.jobs.attempts import Attempts, Report
 from metagate.catalog.jobs.importing import import_tags
 from metagate.catalog.jobs.leasing import run_leased
 from metagate.catalog.jobs.link_scanning import scan_links
-from metagate.catalog.jobs.origin import Origin
+from metagate.catalog.jobs.origin import COMPARING_FEEDS, Origin
 from metagate.catalog.jobs.renames import follow_renames
 from metagate.catalog.mount import watch_seconds
 from metagate.catalog.mounts import Wanted
 from metagate.catalog.settings import MountSettings
 from metagate.store.store import Store
 
-# Their feeds compare two states, in which a rename is a drop and a creation.
-_BLIND_TO_RENAMES = frozenset({"consul", "delta", "iceberg"})
+# In place of a mount's name, for the jobs that concern them all.
+_ALL = ""
 
 Job = Callable[[Origin, Store, Attempts], Awaitable[None]]
 
@@ -30,6 +33,7 @@ class Schedule:
     def __init__(self, store: Store, report: Report) -> None:
         self._store = store
         self._report = report
+        self._bell = Bell(store)
         self._options: dict[str, object] = {}
         self._tasks: dict[str, list[asyncio.Task[None]]] = {}
 
@@ -38,16 +42,20 @@ class Schedule:
         before = self._options
         self._options = {name: (settings, adapter.config) for name, (settings, adapter) in wanted.items()}
         stale = [name for name in before if before[name] != self._options.get(name)]
-        await self._end(stale)
+        await self._end([*stale, _ALL])
         for name, (settings, adapter) in wanted.items():
             if name not in self._tasks:
                 self._tasks[name] = [
                     asyncio.create_task(
                         self._run(job, Attempts(title, name, self._report), settings, adapter)
                     )
-                    for title, job in _jobs(settings, adapter)
+                    for title, job in _jobs(settings, adapter, self._bell)
                 ]
             adapter.close()
+        crawled = [name for name, (settings, _) in wanted.items() if settings.crawl]
+        self._tasks[_ALL] = [asyncio.create_task(forget_others(self._store, crawled))]
+        if crawled:
+            self._tasks[_ALL].append(asyncio.create_task(self._bell.keep_listening()))
 
     async def stop(self) -> None:
         """Gives the leases back."""
@@ -67,14 +75,14 @@ class Schedule:
         await run_leased(self._store, attempts, work)
 
 
-def _jobs(settings: MountSettings, adapter: Adapter[Any]) -> Iterator[tuple[str, Job]]:
+def _jobs(settings: MountSettings, adapter: Adapter[Any], bell: Bell) -> Iterator[tuple[str, Job]]:
     if settings.import_tags:
         yield "import_tags", import_tags
-    if watch_seconds(settings, adapter) and settings.adapter not in _BLIND_TO_RENAMES:
+    if watch_seconds(settings, adapter) and settings.adapter not in COMPARING_FEEDS:
         yield "follow_renames", follow_renames
     if settings.scan_links and isinstance(adapter, Linking):
         yield "scan_links", scan_links
     if settings.crawl:
-        yield "crawl", crawl
+        yield "crawl", partial(crawl, bell=bell)
     if settings.sample_values:
         yield "sample_values", sample_values
