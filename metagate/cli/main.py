@@ -21,6 +21,7 @@ from metagate.cli import (
     output,
     policy,
     policy_diff,
+    register,
     rules,
     scaffold,
     search,
@@ -38,6 +39,7 @@ for command in (
     *(serve.serve, browse.ls, tree.tree, browse.show, access.decide, access.explain),
     *(annotations.annotate, writes.invalidate, audit.audit, store.backup, store.restore, scaffold.init),
     *(connect.connect, search.search, impact.impact, history.history, history.diff, crawl.crawl),
+    register.register,
 ):
     app.command()(command)
 policy.app.command()(policy_diff.diff)
@@ -45,6 +47,7 @@ policy.app.command()(writes.rollback)
 app.add_typer(annotations.tag_app, name="tag")
 app.add_typer(rules.app, name="rule")
 app.add_typer(dead_letters.app, name="dead-letters")
+app.add_typer(register.kind_app, name="kind")
 app.add_typer(tokens.app, name="token")
 app.add_typer(mounts.app, name="mounts")
 app.add_typer(scaffold.adapter_app, name="adapter")
