@@ -1,7 +1,7 @@
 """The rows of the lineage graph. Its nodes are the inventory's ids."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import func, select
 
@@ -36,6 +36,12 @@ def edges_from(view: View, ids: Iterable[int]) -> Iterator[Edge]:
 
 def edges_to(view: View, ids: Iterable[int]) -> Iterator[Edge]:
     return map(Edge._make, rows_among(view.connection, f"{_EDGES} WHERE target IN", ids))
+
+
+def steps_from(view: View, ids: Iterable[int], *, upstream: bool) -> Iterator[Sequence[Any]]:
+    """Each edge's near end, far end and note, which is all that a walk by table needs."""
+    near, far = ("target", "source") if upstream else ("source", "target")
+    return rows_among(view.connection, f"SELECT {near}, {far}, note FROM {edges.name} WHERE {near} IN", ids)
 
 
 def edges_since(view: View, sequence: int, limit: int) -> tuple[list[Edge], int]:

@@ -36,7 +36,7 @@ class GetImpactRequest(_message.Message):
     name: _builtins.str
     """The full name."""
     column: _builtins.str
-    """A column's exact name. Empty for the whole asset."""
+    """A column's name, in any case. Empty for the whole asset."""
     upstream: _builtins.bool
     """Give what the asset is made from, rather than what is made from it."""
     max_depth: _builtins.int
@@ -135,16 +135,18 @@ class Affected(_message.Message):
     owner: _builtins.str
     """Whom to tell: its `owner` or, without one, its `declared_owner`."""
     assumed: _builtins.bool
-    """True when only a step without column lineage leads here, so that it may not be affected after all."""
+    """For a question about a column: true when every way here has a step without column lineage, so that
+    it may not be affected after all.
+    """
     note: _builtins.str
-    """Why such a step has no column lineage, where that is known."""
+    """Why such a step has no column lineage, where that is known. For a whole asset, this is of the last step."""
     @_builtins.property
     def columns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """For a question about a column: the columns reached. Empty when the asset is affected as a whole."""
+        """For a question about a column: the columns reached. Empty when the asset is reached only as a whole."""
 
     @_builtins.property
     def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """A shortest way there: the name that was asked about first, and this one last."""
+        """A shortest way there, by known steps if there is one: the name that was asked about first, and this one last."""
 
     def __init__(
         self,

@@ -1,15 +1,175 @@
-"""Walking the graph level by level. Everything here blocks."""
+"""Walking the graph level by level. Everything here blocks.
 
-from collections.abc import Collection
+A walk stands on a column of a node, or on the node as a whole. From a whole node every edge is followed.
+"""
 
-from metagate.store.graph import edges_from
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import islice
+
+from msgspec import Struct
+
+from metagate.lineage.flows import is_slot, read_flows
+from metagate.model.names import fold
+from metagate.store.graph import edges_from, edges_to, steps_from
 from metagate.store.view import View
+
+MOST_STEPS = 2_000_000
+"""Edges and flows that one walk looks at, hidden ones too."""
+
+_AT_ONCE = 2_000
+
+Naming = Callable[[list[int]], Mapping[int, str]]
+"""Gives the names of those nodes that may be shown. The walk passes through the others."""
+
+
+class Note(Struct, frozen=True, gc=False):
+    text: str
+    ends: tuple[int, int]
+    """Of the edge that it is on."""
+
+
+class Arrival(Struct, gc=False):
+    node: int
+    column: str
+    """Empty for the whole node."""
+    path: tuple[str, ...]
+    """Of the nodes that are shown. It ends in this one only once that has been looked at."""
+    assumed: bool = False
+    note: Note | None = None
+
+
+class Walk:
+    """Hidden nodes count towards no limit but `MOST_STEPS`, so that the limits tell nothing about them."""
+
+    def __init__(self, view: View, naming: Naming, *, upstream: bool = False) -> None:
+        self.found: dict[int, Arrival] = {}
+        """Each node's first known arrival, or else its first assumed one."""
+        self.columns: dict[int, list[Arrival]] = {}
+        self._view = view
+        self._naming = naming
+        self._upstream = upstream
+        self._names: dict[int, str | None] = {}
+        self._known_wholes: set[int] = set()
+        self._wholes: set[int] = set()
+        self._assumed_by_column: dict[tuple[int, str], bool] = {}
+        self._steps = 0
+
+    def run(self, start: int, name: str, columns: Collection[str], max_depth: int, max_nodes: int) -> str:
+        """Gives the limit that ended it: `depth`, `nodes`, `steps`, or none."""
+        found, names, depth = self.found, self._names, 0
+        names[start] = name
+        level = [Arrival(start, column, (name,)) for column in columns or [""]]
+        level = [arrival for arrival in level if self._is_new(start, arrival.column, assumed=False)]
+        while level:
+            hidden, level, depth = level, [], depth + 1
+            while hidden:
+                arrivals, hidden = self._looked_at(self._step(hidden, by_column=bool(columns))), []
+                for arrival in arrivals:
+                    if (shown := names[node := arrival.node]) is None:
+                        hidden.append(arrival)
+                        continue
+                    arrival.path += (shown,)
+                    level.append(arrival)
+                    if node == start:
+                        continue
+                    if node not in found:
+                        if depth > max_depth or len(found) >= max_nodes:
+                            return "depth" if depth > max_depth else "nodes"
+                        found[node] = arrival
+                    elif found[node].assumed and not arrival.assumed:
+                        found[node] = arrival
+                    if arrival.column and not is_slot(arrival.column):
+                        self.columns.setdefault(node, []).append(arrival)
+                if self._steps > MOST_STEPS:
+                    return "steps"
+        return ""
+
+    def _looked_at(self, arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
+        names = self._names
+        while some := list(islice(arrivals, _AT_ONCE)):
+            new = dict.fromkeys([arrival.node for arrival in some if arrival.node not in names])
+            names.update(new)
+            names.update(self._naming(list(new)))
+            yield from some
+
+    def _step(self, level: Iterable[Arrival], *, by_column: bool) -> Iterator[Arrival]:
+        known: dict[int, Arrival] = {}
+        assumed: dict[int, Arrival] = {}
+        columns: dict[int, dict[str, Arrival]] = {}
+        for arrival in level:
+            if arrival.column:
+                # Of two arrivals at one column, the later is the known one.
+                columns.setdefault(arrival.node, {})[fold(arrival.column)] = arrival
+            else:
+                (assumed if arrival.assumed else known)[arrival.node] = arrival
+        yield from self._step_by_column(columns)
+        yield from self._step_by_table(known, self._known_wholes, with_notes=not by_column)
+        yield from self._step_by_table(assumed, self._wholes, with_notes=False)
+
+    def _step_by_table(
+        self, level: Mapping[int, Arrival], seen: set[int], *, with_notes: bool
+    ) -> Iterator[Arrival]:
+        wholes, left = self._wholes, MOST_STEPS - self._steps + 1
+        steps, count = islice(steps_from(self._view, level, upstream=self._upstream), max(left, 0)), 0
+        for count, (near, far, text) in enumerate(steps, 1):  # noqa: B007
+            if far not in seen:
+                seen.add(far)
+                wholes.add(far)
+                last = level[near]
+                note = last.note if not with_notes else Note(text, (near, far)) if text else None
+                yield Arrival(far, "", last.path, last.assumed, note)
+        self._steps += count
+
+    def _step_by_column(self, level: Mapping[int, Mapping[str, Arrival]]) -> Iterator[Arrival]:
+        upstream = self._upstream
+        for edge in (edges_to if upstream else edges_from)(self._view, level):
+            near, far = (edge.target, edge.source) if upstream else (edge.source, edge.target)
+            here = level[near]
+            flows = (
+                [("", "")] if edge.flows is None else [(f.source, f.target) for f in read_flows(edge.flows)]
+            )
+            self._steps += 1 + len(flows)
+            if self._steps > MOST_STEPS:
+                return
+            nested = any("." in column for column in here)
+            for source, target in flows:
+                mine, theirs = (target, source) if upstream else (source, target)
+                if not (last := _meeting(here, fold(mine), nested)):
+                    continue
+                assumed = last.assumed or not source
+                if self._is_new(far, theirs, assumed):
+                    own = Note(edge.note, (near, far)) if edge.note and not source else None
+                    yield Arrival(far, theirs, last.path, assumed, last.note or own)
+
+    def _is_new(self, node: int, column: str, assumed: bool) -> bool:
+        """Notes the arrival too. A known one is new where there were only assumed ones."""
+        if column:
+            before = self._assumed_by_column.get(key := (node, fold(column)))
+            if new := before is None or (before and not assumed):
+                self._assumed_by_column[key] = assumed
+            return new
+        seen = self._wholes if assumed else self._known_wholes
+        new = node not in seen
+        seen.add(node)
+        self._wholes.add(node)
+        return new
+
+
+def _meeting(here: Mapping[str, Arrival], column: str, nested: bool) -> Arrival | None:
+    """The best arrival that a flow goes on from. Engines write a field inside a column as `column.field`."""
+    exact = here.get(column)
+    if (exact and not exact.assumed) or (column and not nested and "." not in column):
+        return exact
+    met = [
+        arrival
+        for name, arrival in here.items()
+        if not column or f"{name}.".startswith(f"{column}.") or column.startswith(f"{name}.")
+    ]
+    return min(met, key=lambda arrival: arrival.assumed, default=None)
 
 
 def affected_ids(view: View, start: int, columns: Collection[str], limit: int) -> list[int]:
     """What lies downstream of these columns, or of the whole asset for none. Nearest first."""
-    found, level = {start: None}, [start]
-    while level and len(found) <= limit:
-        level = list({edge.target for edge in edges_from(view, level)} - found.keys())
-        found.update(dict.fromkeys(level))
-    return list(found)[1 : limit + 1]
+    walk = Walk(view, lambda nodes: dict.fromkeys(nodes, ""))
+    walk.run(start, "", columns, limit, limit)
+    return list(walk.found)

@@ -1,0 +1,93 @@
+"""Which nodes and columns of the graph one principal may see. Used by one thread at a time."""
+
+import time
+from collections.abc import Collection, Iterable, Mapping
+
+from metagate.catalog.lens import Lens
+from metagate.catalog.serving import Serving
+from metagate.catalog.state.pictures import Picture
+from metagate.model.errors import Unavailable
+from metagate.model.names import Path, fold, parse_name
+from metagate.model.types import column_types
+from metagate.policy.question import Subject
+from metagate.policy.sight import UNSURE
+from metagate.policy.visibility import permitted_columns
+from metagate.store import inventory
+from metagate.store.view import View
+from metagate.v1.model_pb2 import Asset
+
+
+class Sight:
+    """Made on the serving loop."""
+
+    def __init__(self, serving: Serving, picture: Picture, subject: Subject | None) -> None:
+        self.lens = Lens(picture, subject)
+        self.shown: dict[int, tuple[str, str, str]] = {}
+        """The name, the kind and the owner of each node that `look` has let through."""
+        self.narrowed: set[int] = set()
+        """Those of them that may have hidden columns."""
+        self._subject = subject
+        self._require_tags = serving.state.require_tags
+        self._mounts = [mount.name for mount in serving.mounts]
+        self._selective = {
+            mount.name: mount for mount in serving.mounts if mount.settings.include or mount.settings.exclude
+        }
+
+    def look(self, view: View, nodes: Iterable[int]) -> Mapping[int, str]:
+        """The names of those that exist and may be described."""
+        names = {}
+        for node, name, kind, declared, witness, _ in inventory.listed(view, nodes).values():
+            if not witness or not self.is_mounted_in(path := parse_name(name), kind):
+                continue
+            focus = self.lens.focus(path)
+            if focus.sight == UNSURE:
+                if not self.lens.shows(path, kind):
+                    continue
+                self.narrowed.add(node)
+            if self._subject is None or not self._lacks_tags(path):
+                names[node] = name
+                self.shown[node] = name, kind, focus.facts.owner or declared
+        return names
+
+    def is_mounted_in(self, path: Path, kind: str) -> bool:
+        """False for what a mount's `include` and `exclude` leave out."""
+        mount = self._selective.get(path[0])
+        return mount is None or mount.shows(path, kind)
+
+    def waits_for_tags(self) -> bool:
+        """Whether a whole mount is held back, whatever the walk has met."""
+        return self._subject is not None and any(
+            self._lacks_tags((name,)) and self.lens.lists((name,)) for name in self._mounts
+        )
+
+    def columns(self, path: Path, asset: Asset | None, reached: Collection[str]) -> list[str]:
+        """Those that may be described, each once, as the asset spells them."""
+        own = [column.name for column in asset.columns] if asset else []
+        names = list({fold(name): name for name in sorted(spelled(own, reached))}.values())
+        if self._subject is None or self.lens.focus(path).sight != UNSURE:
+            return names
+        types = column_types(asset) if asset else {}
+        # Without a schema, a dotted name may be a field inside a hidden column.
+        wholes = {name: name if name in types else name.partition(".")[0] for name in names}
+        asked = {name: types.get(name, "") for name in (*names, *wholes.values())}
+        kept = set(permitted_columns(self.lens.index, self._subject, "describe", path, asked, time.time()))
+        return [name for name in names if name in kept and wholes[name] in kept]
+
+    def _lacks_tags(self, path: Path) -> bool:
+        """Whether a tag that is still to be imported could hide it."""
+        try:
+            self._require_tags(self.lens.picture, path)
+        except Unavailable:
+            return True
+        return False
+
+
+def spelled(own: Collection[str], reached: Collection[str]) -> list[str]:
+    """Engines change a column's case, and name fields inside it. What the schema lacks stays as it is."""
+    if all(name in own for name in reached):
+        return list(reached)
+    by_fold = {fold(name): name for name in own}
+    return [
+        name if name in own else by_fold.get(fold(name)) or by_fold.get(fold(name).partition(".")[0], name)
+        for name in reached
+    ]
