@@ -1,6 +1,7 @@
 """Clients for the API, and the errors that they raise. docs/client.md is the manual."""
 
 from metagate.client.asynchronous import AsyncClient, AsyncListing
+from metagate.client.events import AsyncWatch, Watch
 from metagate.client.failures import request_id_of
 from metagate.client.principals import make_principal
 from metagate.client.synchronous import Client, Listing
@@ -25,6 +26,7 @@ __all__ = [
     "Aborted",
     "AsyncClient",
     "AsyncListing",
+    "AsyncWatch",
     "Cancelled",
     "Client",
     "DeadlineExceeded",
@@ -39,6 +41,7 @@ __all__ = [
     "Unauthenticated",
     "Unavailable",
     "Unimplemented",
+    "Watch",
     "error_for",
     "make_principal",
     "request_id_of",

@@ -6,7 +6,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self
 
 import grpc
 
-from metagate.client import audit, calls, discovery, governance, upkeep
+from metagate.client import audit, calls, discovery, events, governance, upkeep
 from metagate.client.addresses import Address
 from metagate.client.attempts import Attempts
 from metagate.client.channels import Channels
@@ -16,6 +16,7 @@ from metagate.client.described import Call, Item, Page, PagedCall, Result, docum
 from metagate.client.merging import Merge, OnMissing
 from metagate.client.streams import Backlog
 from metagate.model.errors import MetagateError
+from metagate.v1.model_pb2 import Principal
 from metagate.v1.policy_pb2 import DecideRequest, Decision
 
 P = ParamSpec("P")
@@ -110,6 +111,20 @@ class Client:
     list_dead_letters = _paged(upkeep.list_dead_letters)
     replay_dead_letters = _unary(upkeep.replay_dead_letters)
     delete_dead_letters = _unary(upkeep.delete_dead_letters)
+    list_events = _unary(events.list_events)
+
+    def watch(
+        self,
+        name: str = "",
+        *,
+        types: Iterable[str] = (),
+        cursor: str = "",
+        principal: Principal | None = None,
+        timeout: float | None = None,
+    ) -> events.Watch:
+        """Events from now or from a cursor on. It resumes by itself, and without `timeout` never ends."""
+        request = events.watch_request(name, types, cursor, principal)
+        return events.Watch(self._connection, self._channels, self._begin, request, timeout)
 
     def decide_stream(
         self,

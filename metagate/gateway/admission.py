@@ -9,6 +9,8 @@ from metagate.model.errors import ResourceExhausted
 
 # Writes go one at a time, so more than this would wait for seconds.
 MOST_WRITES = 1_000
+# Each takes a little work for every event.
+MOST_WATCHES = 1_000
 # About a second of work.
 MOST_WAITING = 2_000
 # A loop this late has more to do than it can; with few calls, it is the machine that is slow.
@@ -23,13 +25,20 @@ class Lane(StrEnum):
     DECISIONS = "decisions"
     SOURCES = "reads"
     STORE = "calls to the store"
+    WATCHES = "watches"
+    """They mostly wait, so they are not work in flight."""
 
 
 class Admission:
     """Used only from the serving loop."""
 
     def __init__(self, limit: int, on_shed: Callable[[], None]) -> None:
-        self._limits = {Lane.DECISIONS: limit, Lane.SOURCES: limit, Lane.STORE: min(limit, MOST_WRITES)}
+        self._limits = {
+            Lane.DECISIONS: limit,
+            Lane.SOURCES: limit,
+            Lane.STORE: min(limit, MOST_WRITES),
+            Lane.WATCHES: min(limit, MOST_WATCHES),
+        }
         self._counts = dict.fromkeys(Lane, 0)
         self._on_shed = on_shed
         self._late_from = time.monotonic() + LATE_SECONDS
@@ -39,14 +48,15 @@ class Admission:
 
     @property
     def in_flight(self) -> int:
-        return sum(self._counts.values())
+        return sum(self._counts.values()) - self._counts[Lane.WATCHES]
 
     def enter(self, lane: Lane, now: float) -> None:
         """Raises, or must be followed by `leave`."""
         count = self._counts[lane]
         if count >= self._limits[lane]:
             raise self._shed(f"{count:,} {lane.value} are under way, which is its limit")
-        if self._excess > 0 or (now > self._late_from and count + self._since_beat > MANY_CALLS):
+        busy = self._since_beat + (0 if lane is Lane.WATCHES else count)
+        if self._excess > 0 or (now > self._late_from and busy > MANY_CALLS):
             self._excess -= 1
             self._since_beat += 1
             raise self._shed("calls arrive faster than it answers them")

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 from typing import Any, TypeVar, TypeVarTuple
 
 from google.protobuf.message import Message
@@ -20,6 +21,7 @@ from metagate.model.errors import (
     DeadlineExceeded,
     Internal,
     MetagateError,
+    NotReady,
     PermissionDenied,
     Unauthenticated,
 )
@@ -33,6 +35,7 @@ Ts = TypeVarTuple("Ts")
 
 Read = Callable[[Any], Awaitable[tuple[Message, int]]]
 """Gives the request, and its size in bytes."""
+Send = Callable[[Message], Awaitable[None]]
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +62,8 @@ class Dispatcher:
         on_refusal: Callable[[Caller, Message | None], None],
     ) -> None:
         self.authenticates = authenticator is not None
-        self._handlers = {method: method.handler(use_cases) for method in METHODS}
+        self._handlers: dict[Method, Any] = {method: method.handler(use_cases) for method in METHODS}
+        self._watching = use_cases.watching
         self._authenticator = authenticator
         self._admission = admission
         self._metrics = metrics
@@ -82,6 +86,16 @@ class Dispatcher:
     ) -> Awaitable[Message]:
         """`read(source)` may be costly, so it runs only for a caller who is let in."""
         return self.run(method, envelope, timeout, self._handle, method, read, source)
+
+    def speak(
+        self, method: Method, envelope: Envelope, timeout: float | None, read: Read, source: Any, send: Send
+    ) -> Awaitable[None]:
+        """As `call`, for a method with many replies. The next is not made until the last is sent."""
+        return self.run(method, envelope, timeout, self._speak, method, envelope, read, source, send)
+
+    def wind_down(self) -> None:
+        """End the calls that only wait, on every door, so that they do not hold up a stop."""
+        self._watching.wind_down()
 
     async def run(
         self,
@@ -141,11 +155,27 @@ class Dispatcher:
     async def _handle(self, caller: Caller, method: Method, read: Read, source: Any) -> Message:
         request, caller.request_bytes = await read(source)
         try:
-            return await self._handlers[method](request, caller)
+            reply: Message = await self._handlers[method](request, caller)
+            return reply
         except PermissionDenied:
             # A decision has recorded its own failure.
             if method.lane is not Lane.DECISIONS:
                 self._on_refusal(caller, request)
+            raise
+
+    async def _speak(
+        self, caller: Caller, method: Method, envelope: Envelope, read: Read, source: Any, send: Send
+    ) -> None:
+        request, caller.request_bytes = await read(source)
+        try:
+            async with aclosing(self._handlers[method](request, caller)) as replies:
+                async for reply in replies:
+                    # The reply was made for the identity that the call began with.
+                    if await self.identify(envelope) != caller.identity:
+                        raise NotReady("the caller's role or groups have changed; call again")
+                    await send(reply)
+        except PermissionDenied:
+            self._on_refusal(caller, request)
             raise
 
     def _log_refusal(self, method: Endpoint, error: MetagateError, now: float) -> None:

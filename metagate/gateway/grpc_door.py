@@ -1,5 +1,6 @@
 """The method table over gRPC, with health and reflection."""
 
+from functools import partial
 from typing import Any, NoReturn
 
 import grpc
@@ -9,7 +10,7 @@ from grpc_reflection.v1alpha import reflection
 
 from metagate.gateway.dispatch import Dispatcher, Envelope, message_of
 from metagate.gateway.grpc_queue import MOST_QUEUED, CountedHealth, GrpcQueue
-from metagate.gateway.grpc_streams import answer_all
+from metagate.gateway.grpc_streams import answer_all, send_in_time
 from metagate.gateway.methods import METHODS, Method
 from metagate.gateway.server_settings import Address
 from metagate.gateway.telemetry.logs import request_id_for
@@ -68,6 +69,7 @@ class GrpcDoor:
                 await self._health.set(service, _STATUS.SERVING if ready else _STATUS.NOT_SERVING)
 
     async def close(self, grace: float) -> None:
+        self._dispatcher.wind_down()
         await self._health.enter_graceful_shutdown()
         await self._server.stop(grace)
 
@@ -109,6 +111,19 @@ class GrpcDoor:
                 queue.handled -= 1
             context.set_trailing_metadata((("x-request-id", envelope.request_id),))
 
+        async def speak(data: bytes, context: Any) -> None:
+            envelope, send = self._envelope(context), partial(send_in_time, context)
+            queue.handled += 1
+            queue.stirred = True
+            try:
+                await self._dispatcher.speak(method, envelope, context.time_remaining(), read, data, send)
+            except MetagateError as error:
+                await _abort(context, envelope, error)
+            finally:
+                queue.handled -= 1
+
+        if method.speaks:
+            return grpc.unary_stream_rpc_method_handler(speak)
         if method.streaming:
             return grpc.stream_stream_rpc_method_handler(stream)
         return grpc.unary_unary_rpc_method_handler(unary)

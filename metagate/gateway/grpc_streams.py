@@ -10,11 +10,26 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import grpc
+from google.protobuf.message import Message
+
+from metagate.model.errors import Cancelled, NotReady
 
 # About a millisecond of work.
 _MOST_MESSAGES, _MOST_BYTES = 16, 16 * 1024
 # A message that gRPC already holds reaches Python within this many turns of the loop.
 _TURNS = 3
+STALL_SECONDS = 60.0
+
+
+async def send_in_time(context: Any, reply: Message) -> None:
+    """A reader that has stopped must not keep its place among the watches."""
+    # Cancelling a write would leave gRPC with an operation that nobody awaits.
+    writing = asyncio.ensure_future(context.write(reply.SerializeToString()))
+    writing.add_done_callback(lambda done: done.cancelled() or done.exception())
+    if not (await asyncio.wait([writing], timeout=STALL_SECONDS))[0]:
+        raise NotReady(f"nothing was read for {STALL_SECONDS:.0f} s; call again with the last cursor")
+    if writing.exception():
+        raise Cancelled("the reader has gone")
 
 
 async def answer_all(context: Any, answer: Callable[[bytes], Awaitable[bytes]]) -> None:

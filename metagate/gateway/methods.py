@@ -1,6 +1,6 @@
 """The method table. Every transport is built from it, so what holds for a call holds on all of them."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from typing import Any, NamedTuple
 
 from google.protobuf.descriptor import ServiceDescriptor
@@ -41,6 +41,8 @@ from metagate.v1 import (
 )
 
 Handler = Callable[[Any, Caller], Awaitable[Message]]
+Speaker = Callable[[Any, Caller], AsyncGenerator[Message, None]]
+"""Replies every few seconds at least, since the credentials are checked again before each reply."""
 
 
 class UseCases(NamedTuple):
@@ -81,12 +83,13 @@ class Method(Endpoint):
         name: str,
         role: Role,
         lane: Lane,
-        handler: Callable[[UseCases], Handler],
+        handler: Callable[[UseCases], Handler | Speaker],
     ) -> None:
-        """The handler of a stream answers one message at a time."""
+        """A `Handler` answers one request at a time. A request with many replies has a `Speaker`."""
         super().__init__(service.full_name, name, role, lane)
         descriptor = service.methods_by_name[name]
-        self.streaming: bool = descriptor.client_streaming
+        self.streaming: bool = descriptor.server_streaming
+        self.speaks: bool = descriptor.server_streaming and not descriptor.client_streaming
         self.request_class: type[Message] = GetMessageClass(descriptor.input_type)
         self.handler = handler
 
@@ -157,7 +160,8 @@ METHODS = (
     Method(_REGISTRATION, "DeleteKind", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.kinds.delete),
     Method(_REGISTRATION, "ListKinds", Role.READER, Lane.STORE, lambda use: use.kinds.list_kinds),
     Method(_CATALOG, "Search", Role.READER, Lane.STORE, lambda use: use.search.search),
-    Method(_EVENT, "ListEvents", Role.READER, Lane.STORE, lambda use: use.watching.list_events),
+    Method(_EVENT, "ListEvents", Role.READER, Lane.WATCHES, lambda use: use.watching.list_events),
+    Method(_EVENT, "Watch", Role.READER, Lane.WATCHES, lambda use: use.watching.watch),
 )
 
 # By the last segment of their routes.

@@ -33,7 +33,7 @@ class WatchRequest(_message.Message):
     cursor: _builtins.str
     """Go on behind this cursor. Empty for from now, and `oldest` for all that is kept."""
     name: _builtins.str
-    """Only events about this name and all below it."""
+    """Only events about this name and all below it, and those about tags and rules above it, which cover it."""
     @_builtins.property
     def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Only events of these types."""
@@ -177,12 +177,15 @@ class Event(_message.Message):
     AFFECTED_OWNERS_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
+    TRUNCATED_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """Unique to it, and the cursor from which to go on behind it."""
     type: _builtins.str
     """`schema_changed`, `asset_dropped`, `tag_added` or `policy_changed`. Later releases may add others."""
     name: _builtins.str
-    """The full name that it is about, if any."""
+    """The full name that it is about, or a policy file's pattern. For `policy_changed`, the nearest name above all
+    that changed, which is empty for the root.
+    """
     column: _builtins.str
     """For `tag_added`: the column, if the tags are on one."""
     version: _builtins.int
@@ -190,7 +193,9 @@ class Event(_message.Message):
     revision: _builtins.int
     """For `tag_added` and `policy_changed`: the revision of the write."""
     author: _builtins.str
-    """For `tag_added` and `policy_changed`: who wrote."""
+    """For `tag_added` and `policy_changed`: who wrote. Only for engines, administrators and holders of `govern`."""
+    truncated: _builtins.bool
+    """True when `changes` or `affected_owners` were cut short."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When Metagate learnt of it."""
@@ -221,10 +226,11 @@ class Event(_message.Message):
         affected_owners: _abc.Iterable[_builtins.str] | None = ...,
         revision: _builtins.int = ...,
         author: _builtins.str = ...,
+        truncated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["affected_owners", b"affected_owners", "author", b"author", "changes", b"changes", "column", b"column", "cursor", b"cursor", "name", b"name", "revision", b"revision", "tags", b"tags", "time", b"time", "type", b"type", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["affected_owners", b"affected_owners", "author", b"author", "changes", b"changes", "column", b"column", "cursor", b"cursor", "name", b"name", "revision", b"revision", "tags", b"tags", "time", b"time", "truncated", b"truncated", "type", b"type", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

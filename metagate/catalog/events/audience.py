@@ -1,0 +1,119 @@
+"""An event as one principal may see it, by today's policy."""
+
+import time
+from collections.abc import Callable, Collection, Iterable
+from itertools import takewhile
+
+from metagate.catalog.events.interests import Interest
+from metagate.catalog.events.pages import Item
+from metagate.catalog.events.records import POLICY_CHANGED, TAG_ADDED, put_changes, shared_start
+from metagate.catalog.inventory.differences import schema_changes
+from metagate.catalog.state.pictures import Picture
+from metagate.model.errors import Unavailable
+from metagate.model.names import Path, format_name, parse_name
+from metagate.policy.governing import governs_all
+from metagate.policy.patterns import has_wildcards
+from metagate.policy.question import Subject
+from metagate.policy.visibility import may_list, permits, permitted_columns
+from metagate.v1.events_pb2 import Event
+from metagate.v1.model_pb2 import Asset
+
+
+class Audience:
+    def __init__(
+        self,
+        picture: Picture,
+        subject: Subject,
+        require_tags: Callable[[Picture, Path], None],
+        *,
+        engine: bool,
+    ) -> None:
+        """An `engine` that speaks for itself may know of rules, as in its decisions."""
+        self._picture = picture
+        self._index = picture.index
+        self._subject = subject
+        self._require_tags = require_tags
+        self._engine = engine
+        self._now = time.time()
+
+    def shown(self, item: Item, interest: Interest) -> Event | None:
+        event = Event()
+        event.CopyFrom(item.event)
+        if event.type == POLICY_CHANGED:
+            return event if self._show_policy(event, item, interest) else None
+        if event.type == TAG_ADDED:
+            return event if self._show_tags(event, item) else None
+        return event if self._show_version(event, item) else None
+
+    def _show_policy(self, event: Event, item: Item, interest: Interest) -> bool:
+        if self._engine:
+            scopes = [self._known_part(scope) for scope in item.paths]
+        else:
+            scopes = [scope for scope in item.paths if self._governs(scope)]
+        event.name = format_name(shared_start(scopes))
+        return interest.wants(event.type, scopes)
+
+    def _show_tags(self, event: Event, item: Item) -> bool:
+        path = tuple(takewhile(lambda segment: not has_wildcards(segment), item.paths[0]))
+        # A pattern is policy, and spells out names that may be hidden.
+        if not (self._governs(path) if item.record.pattern else self._describes(path)):
+            return False
+        if event.column and not self._columns(path, {event.column: item.record.column_type}):
+            return False
+        if not (self._engine or self._governs(path, event.column)):
+            event.author = ""
+        return True
+
+    def _show_version(self, event: Event, item: Item) -> bool:
+        path, record = item.paths[0], item.record
+        if not self._describes(path):
+            return False
+        hidden: set[str] = set()
+        event.truncated = False
+        if item.schemas:
+            before, after = map(Asset.FromString, item.schemas)
+            for asset in (before, after):
+                types = {column.name: column.type for column in asset.columns}
+                hidden |= types.keys() - self._columns(path, types)
+            # Compared anew, or a position would count the hidden columns.
+            del event.changes[:]
+            put_changes(event, schema_changes(_without(before, hidden), _without(after, hidden)))
+            if hidden and not (event.changes or event.truncated):
+                return False
+        owners = {
+            owner
+            for reach in record.reaches
+            if hidden.isdisjoint(reach.columns)
+            for owner, names in reach.owned.items()
+            if any(self._describes(parse_name(name)) for name in names)
+        }
+        event.affected_owners[:] = sorted((owners | {record.owner}) - {""})
+        return True
+
+    def _describes(self, path: Path) -> bool:
+        if not path:
+            return False
+        try:
+            self._require_tags(self._picture, path)
+        except Unavailable:
+            return False
+        return permits(self._index, self._subject, "describe", path, self._now)
+
+    def _columns(self, path: Path, types: dict[str, str]) -> Iterable[str]:
+        return permitted_columns(self._index, self._subject, "describe", path, types, self._now)
+
+    def _governs(self, path: Path, column: str = "") -> bool:
+        return bool(path) and governs_all(self._index, self._subject, path, column, self._now, unseen=True)
+
+    def _known_part(self, path: Path) -> Path:
+        while path and not may_list(self._index, self._subject, path, self._now):
+            path = path[:-1]
+        return path
+
+
+def _without(asset: Asset, hidden: Collection[str]) -> Asset:
+    return Asset(
+        columns=[column for column in asset.columns if column.name not in hidden],
+        partition_keys=[key for key in asset.partition_keys if key not in hidden],
+        partition_spec=[field for field in asset.partition_spec if field.column not in hidden],
+    )

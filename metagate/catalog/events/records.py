@@ -1,0 +1,62 @@
+"""An event as it is stored, with what tells who may see which part. Later releases must read it."""
+
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+import msgspec
+
+from metagate.model.names import Path
+from metagate.v1.events_pb2 import Event
+from metagate.v1.model_pb2 import SchemaChange
+
+SCHEMA_CHANGED, ASSET_DROPPED, TAG_ADDED, POLICY_CHANGED = TYPES = (
+    "schema_changed",
+    "asset_dropped",
+    "tag_added",
+    "policy_changed",
+)
+# Keeps a reply well within the 4 MiB that gRPC clients accept by default.
+MOST_CHANGE_BYTES = 256 * 1024
+
+
+class Reach(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Whom a change to some columns, or with none to the whole asset, affects downstream."""
+
+    columns: Sequence[str]
+    owned: dict[str, list[str]]
+    """By owner, the nearest of its assets."""
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True):
+    event: bytes
+    """As an administrator sees it, without its cursor and time."""
+    schemas: Sequence[int] = ()
+    """The sequences of the versions before and after a change of schema."""
+    owner: str = ""
+    reaches: Sequence[Reach] = ()
+    column_type: str = ""
+    """Of a tagged column, if the inventory knew it. A field inside it may hide it."""
+    pattern: bool = False
+    """Whether a policy file tagged a pattern and not a name."""
+    scopes: Sequence[str] = ()
+    """For a change of policy: the nearest name above each thing that changed."""
+
+    def encode(self) -> bytes:
+        return msgspec.msgpack.encode(self)
+
+
+decode_record = msgspec.msgpack.Decoder(Record).decode
+
+
+def put_changes(event: Event, changes: Iterable[SchemaChange]) -> None:
+    room = MOST_CHANGE_BYTES
+    for change in changes:
+        if (room := room - change.ByteSize()) < 0:
+            event.truncated = True
+            break
+        event.changes.append(change)
+
+
+def shared_start(paths: Iterable[Path]) -> Path:
+    columns = takewhile(lambda segments: len(set(segments)) == 1, zip(*paths, strict=False))
+    return tuple(segments[0] for segments in columns)
