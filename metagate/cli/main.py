@@ -29,6 +29,7 @@ from metagate.cli import (
     store,
     tokens,
     tree,
+    watch,
     writes,
 )
 from metagate.cli.exits import Exit, exit_for
@@ -40,6 +41,7 @@ for command in (
     *(annotations.annotate, writes.invalidate, audit.audit, store.backup, store.restore, scaffold.init),
     *(connect.connect, search.search, impact.impact, history.history, history.diff, crawl.crawl),
     register.register,
+    watch.watch,
 ):
     app.command()(command)
 policy.app.command()(policy_diff.diff)

@@ -41,9 +41,10 @@ def server():
 def test_the_exported_names_are_these():
     assert metagate.client.__all__ == [
         "Aborted",
-        *("AsyncClient", "AsyncListing", "Cancelled", "Client", "DeadlineExceeded", "FailedPrecondition"),
+        *("AsyncClient", "AsyncListing", "AsyncWatch"),
+        *("Cancelled", "Client", "DeadlineExceeded", "FailedPrecondition"),
         *("Internal", "InvalidArgument", "Listing", "MetagateError", "NotFound", "PermissionDenied"),
-        *("ResourceExhausted", "Unauthenticated", "Unavailable", "Unimplemented"),
+        *("ResourceExhausted", "Unauthenticated", "Unavailable", "Unimplemented", "Watch"),
         *("error_for", "make_principal", "request_id_of"),
     ]
     assert all(hasattr(metagate.client, name) for name in metagate.client.__all__)
