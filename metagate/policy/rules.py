@@ -19,7 +19,7 @@ OWNER_LEVER = "the owner"
 
 # Where a tag or an owner was set, as `Explain` words it.
 FROM_FILE, FROM_API, FROM_SOURCE = "policy", "api", "source"
-FROM_SAMPLE, FROM_LINEAGE = "sample", "lineage"
+FROM_SAMPLE, FROM_LINEAGE, FROM_REGISTRATION = "sample", "lineage", "registration"
 GRANTING = frozenset([FROM_FILE, FROM_API])
 """Those whose tags an allow may match."""
 

@@ -11,6 +11,7 @@ from metagate.model.names import Path, fold, format_name, parse_name
 from metagate.policy.rules import (
     FROM_API,
     FROM_LINEAGE,
+    FROM_REGISTRATION,
     FROM_SAMPLE,
     FROM_SOURCE,
     Arrival,
@@ -72,6 +73,28 @@ class SourceTags(Stored, frozen=True):
         yield place(parse_name(self.name), self.column, tuple(sorted({*self.tags, *self.kept})), FROM_SOURCE)
 
 
+class RegisteredTags(Stored, frozen=True):
+    """The tags that one deploy has registered for one name, or one column."""
+
+    name: str
+    column: str = ""
+    deploy: str = ""
+    tags: tuple[str, ...] = ()
+
+    def parts(self) -> Iterator[Part]:
+        if self.tags:
+            yield place(parse_name(self.name), self.column, self.tags, FROM_REGISTRATION)
+
+
+class Declared(Stored, frozen=True):
+    """What one deploy adds to a mounted asset."""
+
+    name: str
+    deploy: str = ""
+    asset: bytes = b""
+    """A serialized `Asset`."""
+
+
 class SampledTags(Stored, frozen=True):
     """What samples of one column's values have shown."""
 
@@ -92,9 +115,8 @@ class PropagatedTags(Stored, frozen=True):
     name: str
     column: str = ""
     arrivals: tuple[Arrival, ...] = ()
-    """Empty behind a stop."""
-    sources: tuple[tuple[str, str], ...] = ()
-    """The names and columns, one step upstream, that tagged values came from, whatever lineage says now."""
+    sources: tuple[tuple[str, str, str], ...] = ()
+    """Each tag, with a name and a column one step upstream that it came from, whatever lineage says now."""
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -170,6 +192,8 @@ class Kind(Generic[T]):
 RULES = Kind("rule", StoredRule)
 ANNOTATIONS = Kind("annotation", Annotation)
 SOURCE_TAGS = Kind("source_tags", SourceTags)
+REGISTERED_TAGS = Kind("registered_tags", RegisteredTags)
+DECLARED = Kind("declared", Declared)
 SAMPLED_TAGS = Kind("sampled_tags", SampledTags)
 PROPAGATED_TAGS = Kind("propagated_tags", PropagatedTags)
 IMPORTS = Kind("import", Import)
@@ -183,8 +207,9 @@ FILE_OWNERS = Kind("file_owner", StoredOwner)
 FILE_PROPAGATIONS = Kind("file_propagation", StoredPropagation)
 
 _FROM_FILES: list[Kind[Any]] = [FILE_RULES, FILE_TAGS, FILE_CLASSIFIERS, FILE_OWNERS, FILE_PROPAGATIONS]
-_INFERRED: list[Kind[Any]] = [SOURCE_TAGS, SAMPLED_TAGS, PROPAGATED_TAGS]
-_ALL: list[Kind[Any]] = [RULES, ANNOTATIONS, *_INFERRED, IMPORTS, LINKS, CATALOGS, ASSET_KINDS, *_FROM_FILES]
+_INFERRED: list[Kind[Any]] = [SOURCE_TAGS, REGISTERED_TAGS, SAMPLED_TAGS, PROPAGATED_TAGS]
+_OTHERS: list[Kind[Any]] = [IMPORTS, LINKS, CATALOGS, ASSET_KINDS, DECLARED]
+_ALL: list[Kind[Any]] = [RULES, ANNOTATIONS, *_INFERRED, *_OTHERS, *_FROM_FILES]
 KINDS = {kind.name: kind for kind in _ALL}
 FILE_KINDS = [kind.name for kind in _FROM_FILES]
 
@@ -204,6 +229,11 @@ def key_of(value: Stored) -> str:
             return key_part(fold(value.mount))
         case Annotation() | SourceTags() | SampledTags() | PropagatedTags():
             return keys_at(value.name, value.column) + digest(f"{value.name}\x00{value.column}")[:12]
+        case RegisteredTags():
+            whose = f"{value.name}\x00{value.column}\x00{value.deploy}"
+            return keys_at(value.name, value.column) + digest(whose)[:12]
+        case Declared():
+            return keys_at(value.name) + digest(f"{value.name}\x00{value.deploy}")[:12]
         case StoredLink():
             return keys_at(value.name) + digest(text_of(value))
         case StoredTags() | StoredOwner():

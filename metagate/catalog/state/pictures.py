@@ -1,6 +1,7 @@
 """One revision of the store, in the shapes that requests read. It is never changed."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,8 +9,10 @@ from msgspec.structs import replace
 from metagate.catalog.state.entries import (
     KINDS,
     Annotation,
+    Declared,
     Import,
     PropagatedTags,
+    RegisteredTags,
     SampledTags,
     SourceTags,
     StoredCatalog,
@@ -30,6 +33,8 @@ from metagate.policy.stored import (
 from metagate.store.records import NOWHERE, Edit, Position
 from metagate.store.view import View
 
+T = TypeVar("T")
+
 Notes = Mapping[Path, tuple[Annotation, ...]]
 """By folded name: the annotations that say more than tags and an owner."""
 
@@ -44,6 +49,8 @@ class Picture(Struct, frozen=True):
     """For each of them whose first import has finished: the folded names whose tags are not known."""
     propagating: frozenset[str] = frozenset()
     """The tags that follow column lineage, as do those below them."""
+    declared: Mapping[Path, tuple[Declared, ...]] = {}
+    """By folded name."""
 
 
 def blank_picture(importing: frozenset[str] = frozenset()) -> Picture:
@@ -58,6 +65,7 @@ def whole_store(view: View) -> Iterator[Edit]:
 def redraw(picture: Picture, edits: Iterable[Edit], position: Position) -> Picture:
     draft = Draft(None if picture.position == NOWHERE else picture.index)
     notes: dict[Path, tuple[Annotation, ...]] = {}
+    declared: dict[Path, tuple[Declared, ...]] = {}
     unread, propagating = dict(picture.unread), set(picture.propagating)
 
     def change(value: Stored, *, added: bool) -> None:
@@ -75,8 +83,12 @@ def redraw(picture: Picture, edits: Iterable[Edit], position: Position) -> Pictu
                     notes[path] = (*others, note) if added else tuple(others)
             case SourceTags() if folded_path(value.name)[0] in picture.importing:
                 parts = value.parts()
-            case SampledTags() | PropagatedTags():
+            case RegisteredTags() | SampledTags() | PropagatedTags():
                 parts = value.parts()
+            case Declared():
+                path = folded_path(value.name)
+                rest = [each for each in declared.get(path, picture.declared.get(path, ())) if each != value]
+                declared[path] = (*rest, value) if added else tuple(rest)
             case StoredPropagation():
                 (propagating.add if added else propagating.discard)(value.tag)
             case Import() if fold(value.mount) in picture.importing:
@@ -91,9 +103,23 @@ def redraw(picture: Picture, edits: Iterable[Edit], position: Position) -> Pictu
             change(KINDS[kind].read(before), added=False)
         if after is not None:
             change(KINDS[kind].read(after), added=True)
-    all_notes = {**picture.notes, **notes} if notes else picture.notes
+    all_notes, all_declared = _merged(picture.notes, notes), _merged(picture.declared, declared)
     index = draft.finish(position.revision)
-    return Picture(position, index, all_notes, picture.importing, unread, frozenset(propagating))
+    return Picture(
+        position, index, all_notes, picture.importing, unread, frozenset(propagating), all_declared
+    )
+
+
+def _merged(
+    old: Mapping[Path, tuple[T, ...]], new: Mapping[Path, tuple[T, ...]]
+) -> Mapping[Path, tuple[T, ...]]:
+    if not new:
+        return old
+    merged = {**old, **new}
+    for path, values in new.items():
+        if not values:
+            del merged[path]
+    return merged
 
 
 def folded_path(name: str) -> Path:
