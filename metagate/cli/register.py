@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from google.protobuf.json_format import MessageToDict
@@ -13,7 +13,12 @@ from metagate.cli.connecting import Server, asks_server
 from metagate.cli.options import AsJson, Groups, User, read_principal
 from metagate.cli.writes import report
 from metagate.model.errors import InvalidArgument, MetagateError
+from metagate.model.names import fold
+from metagate.v1.model_pb2 import Principal
 from metagate.v1.registration_pb2 import Kind, ListKindsResponse, RegisterAssetsResponse, Registration
+
+if TYPE_CHECKING:
+    from metagate.client import Client
 
 kind_app = typer.Typer(help="List and delete kinds of asset. `register` adds them.", no_args_is_help=True)
 
@@ -25,7 +30,7 @@ def register(
     server: Server,
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="FILE...", help="YAML or JSON, with `kinds:` and `assets:`."),
+        typer.Argument(metavar="FILE", help="YAML or JSON, with `kinds:` and `assets:`."),
     ] = None,
     deploy: Annotated[
         str | None,
@@ -48,7 +53,6 @@ def register(
 ) -> None:
     """Register services, jobs, dashboards and other assets with their dependencies, and kinds of asset."""
     # Imported here so that the other commands start without the server's libraries.
-    from metagate.catalog.registration.claims import MOST_ASSETS
     from metagate.cli.registration_files import RegistrationFiles
 
     if not files and (prune or not remove):
@@ -60,34 +64,62 @@ def register(
     with server.connect() as client:
         known = client.list_kinds()
         assets = given.registrations(known)
-        # Only an administrator may put a kind, but anyone's file may repeat one.
+        # A file may repeat a kind that its sender has no right to put.
         kinds = [kind for kind in given.kinds.values() if kind not in known]
         for kind in kinds:
-            total.revision = client.put_kind(kind).revision
-        calls = list(_in_calls(assets, MOST_ASSETS - len(remove or ()))) if assets or remove or prune else []
-        release, done = uuid.uuid4().hex if prune and len(calls) > 1 else "", 0
-        for some in calls:
-            last = some is calls[-1]
-            try:
-                reply = client.register_assets(
-                    some,
-                    remove=remove if remove and last else (),
-                    deploy=given.deploy,
-                    prune=prune and last,
-                    release=release,
-                    principal=principal,
+            total.revision = client.put_kind(kind, principal=principal).revision
+            output.note(f"the kind {kind.name} is saved")
+        try:
+            total.MergeFrom(
+                send(
+                    client, assets, remove=remove or (), deploy=given.deploy, prune=prune, principal=principal
                 )
-            except MetagateError as error:
-                if done or kinds:
-                    output.warn(f"{_counts(done, len(kinds))} had been registered before this failure")
-                raise given.located(error) if isinstance(error, InvalidArgument) else error from None
-            total.MergeFrom(reply)
-            done += len(some)
+            )
+        except InvalidArgument as error:
+            raise given.located(error) from None
     summary = f"registered {_counts(len(assets), len(kinds))}"
     summary += f", and took back {total.removed:,}" if prune or remove else ""
     report(
         total, summary + (f": revision {total.revision}" if total.revision else ""), as_json, total.warnings
     )
+
+
+def send(
+    client: "Client",
+    assets: Sequence[Registration],
+    *,
+    remove: Sequence[str] = (),
+    deploy: str = "",
+    prune: bool = False,
+    principal: Principal | None = None,
+) -> RegisterAssetsResponse:
+    """In as few calls as the limits allow. Only the last takes anything back."""
+    from metagate.catalog.registration.claims import UNKNOWN_END
+
+    total, done = RegisterAssetsResponse(), 0
+    calls = list(_in_calls(assets, len(remove))) if assets or remove or prune else []
+    release = uuid.uuid4().hex if prune and len(calls) > 1 else ""
+    for some in calls:
+        last = some is calls[-1]
+        try:
+            reply = client.register_assets(
+                some,
+                remove=remove if last else (),
+                deploy=deploy,
+                prune=prune and last,
+                release=release,
+                principal=principal,
+            )
+        except MetagateError:
+            if done:
+                output.warn(f"{output.counted(done, 'asset')} had been registered before this failure")
+            raise
+        total.MergeFrom(reply)
+        done += len(some)
+    # One call cannot know that a later one brings what it depends on.
+    sent = {fold(UNKNOWN_END.format(one.asset.name)) for one in assets} if len(calls) > 1 else ()
+    total.warnings[:] = [one for one in dict.fromkeys(total.warnings) if fold(one) not in sent]
+    return total
 
 
 @kind_app.command("list")
@@ -105,20 +137,26 @@ def list_kinds(server: Server, as_json: AsJson = False) -> None:
 @kind_app.command()
 @asks_server
 def delete(
-    server: Server, name: Annotated[str, typer.Argument(help="The kind's name.")], as_json: AsJson = False
+    server: Server,
+    name: Annotated[str, typer.Argument(help="The kind's name.")],
+    user: User = None,
+    groups: Groups = None,
+    as_json: AsJson = False,
 ) -> None:
     """Delete a kind that no asset has."""
     with server.connect() as client:
-        reply = client.delete_kind(name)
+        reply = client.delete_kind(name, principal=read_principal(user, groups))
     report(reply, f"deleted the kind {name}: revision {reply.revision}", as_json)
 
 
-def _in_calls(assets: Sequence[Registration], most: int) -> Iterator[list[Registration]]:
+def _in_calls(assets: Sequence[Registration], removals: int) -> Iterator[list[Registration]]:
     """At least one, which may be empty."""
+    from metagate.catalog.registration.claims import MOST_ASSETS
+
     some: list[Registration] = []
     size = 0
     for asset in assets:
-        if some and (len(some) >= most or size + asset.ByteSize() > _CALL_BYTES):
+        if some and (len(some) + removals >= MOST_ASSETS or size + asset.ByteSize() > _CALL_BYTES):
             yield some
             some, size = [], 0
         some.append(asset)

@@ -32,15 +32,19 @@ def register_assets(
     return Call("RegisterAssets", request, timeout, writes=True)
 
 
-def put_kind(kind: registration.Kind, *, timeout: float | None = None) -> Call[registration.PutKindResponse]:
+def put_kind(
+    kind: registration.Kind, *, principal: Principal | None = None, timeout: float | None = None
+) -> Call[registration.PutKindResponse]:
     """Create or replace a kind of asset."""
-    request = registration.PutKindRequest(kind=kind, idempotency_key=new_key())
+    request = registration.PutKindRequest(kind=kind, principal=principal, idempotency_key=new_key())
     return Call("PutKind", request, timeout, writes=True)
 
 
-def delete_kind(name: str, *, timeout: float | None = None) -> Call[registration.DeleteKindResponse]:
+def delete_kind(
+    name: str, *, principal: Principal | None = None, timeout: float | None = None
+) -> Call[registration.DeleteKindResponse]:
     """Delete a kind that no asset has."""
-    request = registration.DeleteKindRequest(name=name, idempotency_key=new_key())
+    request = registration.DeleteKindRequest(name=name, principal=principal, idempotency_key=new_key())
     return Call("DeleteKind", request, timeout, writes=True)
 
 

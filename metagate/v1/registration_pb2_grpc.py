@@ -69,14 +69,14 @@ class RegistrationServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PutKind(self, request, context):
-        """Creates or replaces a kind of asset. For administrators.
+        """Creates or replaces a kind of asset. Needs `create` or, to replace it, `alter` on `kinds.NAME`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def DeleteKind(self, request, context):
-        """Deletes a kind that no asset has. For administrators.
+        """Deletes a kind that no asset has. Needs `drop` on `kinds.NAME`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -36,9 +36,9 @@ class RegistrationServiceStub:
     RegisterAssets: _grpc.UnaryUnaryMultiCallable[_registration_pb2.RegisterAssetsRequest, _registration_pb2.RegisterAssetsResponse]
     """Creates, replaces and removes registrations, all or none."""
     PutKind: _grpc.UnaryUnaryMultiCallable[_registration_pb2.PutKindRequest, _registration_pb2.PutKindResponse]
-    """Creates or replaces a kind of asset. For administrators."""
+    """Creates or replaces a kind of asset. Needs `create` or, to replace it, `alter` on `kinds.NAME`."""
     DeleteKind: _grpc.UnaryUnaryMultiCallable[_registration_pb2.DeleteKindRequest, _registration_pb2.DeleteKindResponse]
-    """Deletes a kind that no asset has. For administrators."""
+    """Deletes a kind that no asset has. Needs `drop` on `kinds.NAME`."""
     ListKinds: _grpc.UnaryUnaryMultiCallable[_registration_pb2.ListKindsRequest, _registration_pb2.ListKindsResponse]
     """Lists the kinds, the built-in ones too, sorted by name."""
 
@@ -50,9 +50,9 @@ class RegistrationServiceAsyncStub(RegistrationServiceStub):
     RegisterAssets: _aio.UnaryUnaryMultiCallable[_registration_pb2.RegisterAssetsRequest, _registration_pb2.RegisterAssetsResponse]  # type: ignore[assignment]
     """Creates, replaces and removes registrations, all or none."""
     PutKind: _aio.UnaryUnaryMultiCallable[_registration_pb2.PutKindRequest, _registration_pb2.PutKindResponse]  # type: ignore[assignment]
-    """Creates or replaces a kind of asset. For administrators."""
+    """Creates or replaces a kind of asset. Needs `create` or, to replace it, `alter` on `kinds.NAME`."""
     DeleteKind: _aio.UnaryUnaryMultiCallable[_registration_pb2.DeleteKindRequest, _registration_pb2.DeleteKindResponse]  # type: ignore[assignment]
-    """Deletes a kind that no asset has. For administrators."""
+    """Deletes a kind that no asset has. Needs `drop` on `kinds.NAME`."""
     ListKinds: _aio.UnaryUnaryMultiCallable[_registration_pb2.ListKindsRequest, _registration_pb2.ListKindsResponse]  # type: ignore[assignment]
     """Lists the kinds, the built-in ones too, sorted by name."""
 
@@ -73,7 +73,7 @@ class RegistrationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _registration_pb2.PutKindRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_registration_pb2.PutKindResponse, _abc.Awaitable[_registration_pb2.PutKindResponse]]:
-        """Creates or replaces a kind of asset. For administrators."""
+        """Creates or replaces a kind of asset. Needs `create` or, to replace it, `alter` on `kinds.NAME`."""
 
     @_abc_1.abstractmethod
     def DeleteKind(
@@ -81,7 +81,7 @@ class RegistrationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _registration_pb2.DeleteKindRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_registration_pb2.DeleteKindResponse, _abc.Awaitable[_registration_pb2.DeleteKindResponse]]:
-        """Deletes a kind that no asset has. For administrators."""
+        """Deletes a kind that no asset has. Needs `drop` on `kinds.NAME`."""
 
     @_abc_1.abstractmethod
     def ListKinds(

@@ -2,17 +2,24 @@
 
 from collections.abc import Collection, Mapping
 
-from metagate.catalog.inventory.sightings import LINEAGE
 from metagate.catalog.lineage.names import EXTERNAL, JOBS, Names
-from metagate.catalog.registration.claims import MOST_ASSETS, Claim, claim_of, label, require_text
-from metagate.catalog.registration.definitions import dependencies, misfits, stored_kinds, unknown
-from metagate.catalog.registration.effects import ref_of, take_effect
+from metagate.catalog.registration.claims import (
+    MOST_ASSETS,
+    UNKNOWN_END,
+    Claim,
+    claim_of,
+    label,
+    require_text,
+)
+from metagate.catalog.registration.definitions import misfits, stored_kinds, unknown
+from metagate.catalog.registration.effects import take_effect
+from metagate.catalog.registration.ends import known_kinds, names_of_ends
 from metagate.catalog.registration.rights import Rights
 from metagate.catalog.requests import path_of
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument
 from metagate.model.names import Path, format_name, parse_name
-from metagate.store import inventory, registrations
+from metagate.store import registrations
 from metagate.store.inventory import id_of
 from metagate.store.registrations import Registered
 from metagate.store.transaction import Transaction
@@ -47,6 +54,7 @@ class Amendment:
                 raise InvalidArgument(f"{label(given.asset.name)}name: is given twice")
             # Before the store is asked, so that a refusal tells nothing of what exists.
             rights.require(claim.path, *(("alter",) if claim.mounted else ("create", "alter")))
+        self._ends = names_of_ends((claim.registration for claim in self._claims.values()), names)
         paths = [names.canonical(path_of(name, "a name to remove")) for name in request.remove]
         self._doomed = {id_of(format_name(path)): path for path in paths}
         for number, path in self._doomed.items():
@@ -115,20 +123,14 @@ class Amendment:
             raise InvalidArgument("\n".join(problems[:MOST_MESSAGES]))
 
     def _kinds_of_ends(self, view: View) -> dict[tuple[str, str], str]:
-        """What may not be described is treated exactly as what is not known."""
-        found = [one for claim in self._claims.values() for _, _, one in dependencies(claim.registration)]
-        named = {(one.namespace, one.name): self._names.of_dataset(ref_of(one)) for one in found}
-        listed, kinds = inventory.listed(view, map(id_of, named.values())), {}
-        for key, name in named.items():
-            path, row = parse_name(name), listed.get(id_of(name))
-            witness = row.witness if row and self._rights.describes(path) else ""
-            if claim := self._claims.get(id_of(name)):
-                kinds[key] = claim.registration.asset.kind
-            elif row and witness not in ("", LINEAGE):
-                kinds[key] = row.kind
-            elif not (key[0] or path[0] in self._uncrawled or (witness and path[0] in (JOBS, EXTERNAL))):
-                self._warnings[f"the dependency {name} is not known yet; it is kept all the same"] = None
-        return kinds
+        known = known_kinds(view, self._ends.values(), self._rights)
+        known |= {claim.name: claim.registration.asset.kind for claim in self._claims.values()}
+        for (namespace, _), name in self._ends.items():
+            if namespace or known.get(name) or (top := parse_name(name)[0]) in self._uncrawled:
+                continue
+            if name not in known or top not in (JOBS, EXTERNAL):
+                self._warnings[UNKNOWN_END.format(name)] = None
+        return {key: known[name] for key, name in self._ends.items() if known.get(name)}
 
     def _named_for_removal(self, own: Mapping[int, Registered]) -> list[Registered]:
         for number, path in self._doomed.items():

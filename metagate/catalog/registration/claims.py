@@ -23,6 +23,7 @@ from metagate.v1.registration_pb2 import Dependency, Registration
 MOST_ASSETS = 1_000
 MOST_DEPENDENCIES = 10_000
 MOST_ATTRIBUTE_BYTES = 64 * 1024
+UNKNOWN_END = "the dependency {} is not known yet; it is kept all the same"
 
 _ASSET_FIELDS = (
     "name",

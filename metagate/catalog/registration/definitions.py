@@ -51,15 +51,19 @@ def unknown(what: str, word: str, choices: Collection[str]) -> str:
     return f'unknown {what} "{word[:64]}"; {hint}'
 
 
+def require_addable(name: str) -> None:
+    _require_words("a kind", [name])
+    if name in BUILT_IN or name in kinds.CONTAINERS:
+        raise InvalidArgument(f'the kind "{name}" is built in, and cannot be changed')
+
+
 def checked_kind(given: Kind) -> Kind:
     """With its defaults spelled out."""
     kind = Kind()
     kind.CopyFrom(given)
     kind.DiscardUnknownFields()
     kind.built_in = False
-    _require_words("a kind", [kind.name])
-    if kind.name in BUILT_IN or kind.name in kinds.CONTAINERS:
-        raise InvalidArgument(f'the kind "{kind.name}" is built in, and cannot be changed')
+    require_addable(kind.name)
     try:
         limits.require_within("characters in the description", len(kind.description), limits.FACT_LENGTH)
         limits.require_within("bytes", kind.ByteSize(), limits.RULE_BYTES)

@@ -9,13 +9,14 @@ from metagate.catalog.lineage.names import Names
 from metagate.catalog.lineage.recording import record
 from metagate.catalog.registration.claims import Claim
 from metagate.catalog.registration.definitions import dependencies
+from metagate.catalog.registration.ends import ref_of
 from metagate.lineage.statements import OWN, Flow, Link, Ref, Statement
 from metagate.store import graph
 from metagate.store.inventory import id_of
 from metagate.store.registrations import Registered
 from metagate.store.transaction import Transaction
 from metagate.v1.model_pb2 import Asset
-from metagate.v1.registration_pb2 import Dependency, Registration
+from metagate.v1.registration_pb2 import Registration
 
 ADDING = f"{REGISTRATION} under a mount by"
 
@@ -38,10 +39,6 @@ def take_effect(
             ref for name in changed for link in before.get(name, ()) for ref in (link.source, link.target)
         }
         _forget_loose_ends(transaction, {names.of_dataset(ref) for ref in ends})
-
-
-def ref_of(dependency: Dependency) -> Ref:
-    return Ref(dependency.namespace or OWN, dependency.name)
 
 
 def _statements(transaction: Transaction, deploy: str, links: dict[str, tuple[Link, ...]]) -> list[Statement]:

@@ -1,32 +1,35 @@
 """The kinds of asset that teams add."""
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 
 from metagate.catalog.caller import Caller
-from metagate.catalog.inventory.sightings import LINEAGE
 from metagate.catalog.registration.definitions import (
-    BUILT_IN,
     checked_kind,
-    dependencies,
     misfits,
+    require_addable,
     stored_kinds,
     unknown,
 )
-from metagate.catalog.registration.effects import ref_of
+from metagate.catalog.registration.ends import known_kinds, names_of_ends
+from metagate.catalog.registration.rights import Rights
 from metagate.catalog.serving import Serving
 from metagate.catalog.state.entries import ASSET_KINDS, AssetKind, key_of, text_of
 from metagate.model import limits
-from metagate.model.errors import FailedPrecondition, InvalidArgument, NotFound
-from metagate.store import inventory, registrations
-from metagate.store.inventory import id_of
+from metagate.model.errors import FailedPrecondition, NotFound
+from metagate.model.names import parse_name
+from metagate.store import registrations
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
 from metagate.v1 import registration_pb2 as api
 
 MOST_KINDS = 500
+KINDS = "kinds"
+"""The policy knows a kind as `kinds.NAME`."""
 _EXAMPLES = 5
 
 
@@ -34,45 +37,42 @@ class Kinds:
     def __init__(self, serving: Serving) -> None:
         self._writer = serving.writer
         self._names = serving.names
+        self._recorder = serving.recorder
 
     async def put(self, request: api.PutKindRequest, caller: Caller) -> api.PutKindResponse:
-        kind = checked_kind(request.kind)
-        value = AssetKind(kind.name, MessageToDict(kind))
+        kind = await asyncio.to_thread(checked_kind, request.kind)
 
-        def work(transaction: Transaction) -> None:
+        def work(transaction: Transaction, rights: Rights) -> None:
             known = stored_kinds(transaction)
             if known.get(kind.name) == kind:
                 return
+            rights.require((KINDS, kind.name), "alter" if kind.name in known else "create")
             limits.require_within("kinds", len(known.keys() | {kind.name}), MOST_KINDS)
-            if faults := list(islice(self._misfits(transaction, kind), _EXAMPLES)):
-                start = f'some assets would no longer fit the kind "{kind.name}", such as:'
-                raise FailedPrecondition("\n".join([start, *faults]))
+            if faults := _examples(self._misfits(transaction, kind, rights), rights):
+                raise FailedPrecondition(f'some assets would no longer fit the kind "{kind.name}":\n{faults}')
+            value = AssetKind(kind.name, MessageToDict(kind))
             transaction.put(ASSET_KINDS.name, {key_of(value): text_of(value)})
 
-        authority = await self._writer.authority(request, caller)
-        return api.PutKindResponse(
-            revision=await self._writer.write(request, authority, "put_kind", kind.name, work)
-        )
+        revision = await self._write(request, caller, "put_kind", kind.name, ("create", "alter"), work)
+        return api.PutKindResponse(revision=revision)
 
     async def delete(self, request: api.DeleteKindRequest, caller: Caller) -> api.DeleteKindResponse:
-        name = request.name
-        if name in BUILT_IN:
-            raise InvalidArgument(f'the kind "{name}" is built in, and cannot be deleted')
+        require_addable(name := request.name)
 
-        def work(transaction: Transaction) -> None:
+        def work(transaction: Transaction, rights: Rights) -> None:
+            rights.require((KINDS, name), "drop")
             if name not in (known := stored_kinds(transaction)):
                 raise NotFound(unknown("kind", name, known))
-            if users := {row.name for row in islice(registrations.of_kind(transaction, name), _EXAMPLES)}:
-                some = ", ".join(sorted(users))
+            if users := _examples(
+                ((row.name, "") for row in registrations.of_kind(transaction, name)), rights
+            ):
                 raise FailedPrecondition(
-                    f'assets still have the kind "{name}", such as {some}; remove them first'
+                    f'some assets still have the kind "{name}"; remove them first:\n{users}'
                 )
             transaction.put(ASSET_KINDS.name, {key_of(AssetKind(name, {})): None})
 
-        authority = await self._writer.authority(request, caller)
-        return api.DeleteKindResponse(
-            revision=await self._writer.write(request, authority, "delete_kind", name, work)
-        )
+        revision = await self._write(request, caller, "delete_kind", name, ("drop",), work)
+        return api.DeleteKindResponse(revision=revision)
 
     async def list_kinds(self, request: api.ListKindsRequest, caller: Caller) -> api.ListKindsResponse:
         known = await self._writer.read(stored_kinds)
@@ -81,17 +81,39 @@ class Kinds:
     def close(self) -> None:
         pass
 
-    def _misfits(self, view: View, kind: api.Kind) -> Iterator[str]:
-        rows, constrained = (
-            registrations.of_kind(view, kind.name),
-            any(one.kinds for one in kind.relationships),
-        )
+    async def _write(
+        self,
+        request: Any,
+        caller: Caller,
+        action: str,
+        name: str,
+        needs: Sequence[str],
+        work: Callable[[Transaction, Rights], None],
+    ) -> int:
+        authority = await self._writer.authority(request, caller)
+        rights = Rights(authority)
+        try:
+            rights.require((KINDS, name), *needs)
+            return await self._writer.write(request, authority, action, name, lambda one: work(one, rights))
+        finally:
+            rights.audit(self._recorder)
+
+    def _misfits(self, view: View, kind: api.Kind, rights: Rights) -> Iterator[tuple[str, str]]:
+        rows = registrations.of_kind(view, kind.name)
+        constrained = any(one.kinds for one in kind.relationships)
         while some := [api.Registration.FromString(row.data) for row in islice(rows, 500)]:
-            found = [one for each in some for _, _, one in dependencies(each)] if constrained else []
-            ids = {(one.namespace, one.name): id_of(self._names.of_dataset(ref_of(one))) for one in found}
-            listed = inventory.listed(view, ids.values())
-            known = {number: row.kind for number, row in listed.items() if row.witness not in ("", LINEAGE)}
-            ends = {key: known[number] for key, number in ids.items() if number in known}
+            named = names_of_ends(some, self._names) if constrained else {}
+            known = known_kinds(view, named.values(), rights)
+            ends = {key: known[name] for key, name in named.items() if known.get(name)}
             for registration in some:
                 for fault in islice(misfits(registration, kind, ends), 1):
-                    yield f"{registration.asset.name}: {fault}"
+                    yield registration.asset.name, f": {fault}"
+
+
+def _examples(found: Iterable[tuple[str, str]], rights: Rights) -> str:
+    """A line for each of the first few names, with what is said of it. Empty only if there are none."""
+    lines = [
+        name + said if rights.describes(parse_name(name)) else "ask an administrator which"
+        for name, said in islice(found, _EXAMPLES)
+    ]
+    return "\n".join(dict.fromkeys(lines))

@@ -51,7 +51,7 @@ class Rights:
     def audit(self, recorder: Recorder) -> None:
         """On the serving loop."""
         authority = self._authority
-        for (action, path), allowed in self._checked.items():
+        for (action, path), allowed in list(self._checked.items()):
             revision = authority.picture.position.revision
             recorder.checked(
                 authority.caller, authority.subject, action, format_name(path), allowed, revision
