@@ -12,8 +12,11 @@ from metagate.model.errors import MetagateError, PermissionDenied
 from metagate.policy.decisions import Verdict
 from metagate.policy.question import Question, Subject
 
+MOST_USED_NAMES = 5_000
+
 _NONE: dict[str, str] = {}
 _is_flat = re.compile(r"[^<(]*|(?:(?:var)?char|decimal|time(?:stamp)?(?:tz)?)\(\d+(?:, ?\d+)?\)").fullmatch
+_EXPLAIN = "Explain"
 _MOST_FLAT_TYPES, _FLAT_TYPE_LENGTH = 10_000, 100
 
 
@@ -22,6 +25,8 @@ class Recorder:
         self.counts = dict.fromkeys(OUTCOMES, 0)
         self.unenforced = 0
         """How many decisions shadow mode made a difference to."""
+        self.uses: dict[str, int] = {}
+        """Allowed reads by name, as it was asked. Whoever saves them puts an empty one in its place."""
         self._log = log
         self._flat_types: set[str] = set()
 
@@ -39,6 +44,12 @@ class Recorder:
         subject, types = question.subject, question.column_types
         outcome = ALLOWED if verdict.allowed else DENIED
         self.counts[outcome] += 1
+        if verdict.allowed and question.action == "select" and caller.method != _EXPLAIN:
+            uses = self.uses
+            if resource in uses:
+                uses[resource] += 1
+            elif len(uses) < MOST_USED_NAMES:
+                uses[resource] = 1
         record = Record(
             time.time(),
             caller.identity.name,

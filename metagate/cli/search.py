@@ -48,6 +48,8 @@ def search(
             principal=read_principal(user, groups),
             page_size=min(limit, _LARGEST_PAGE),
             min_revision=min_revision,
+            # The edit that the user looks for was another process's, so its revision is not known here.
+            latest=min_revision is None,
         ).pages()
         reply = next(pages)
         while len(reply.hits) < limit and (page := next(pages, None)):

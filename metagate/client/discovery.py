@@ -21,6 +21,7 @@ def search(
     principal: Principal | None = None,
     page_size: int = 0,
     min_revision: int | None = None,
+    latest: bool = False,
     timeout: float | None = None,
 ) -> PagedCall[catalog.SearchResponse, catalog.Hit]:
     """The assets that match, best first. Each of `pages()` also has the total and the facets."""
@@ -34,6 +35,7 @@ def search(
         principal=principal,
         page_size=page_size,
         min_revision=min_revision or 0,
+        latest=latest,
     )
     return PagedCall("Search", request, timeout, lambda page: page.hits, follows_writes=min_revision is None)
 

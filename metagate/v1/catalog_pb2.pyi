@@ -553,6 +553,7 @@ class SearchRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
+    LATEST_FIELD_NUMBER: _builtins.int
     query: _builtins.str
     """The words, all of which must match. Empty for everything that passes the filters."""
     page_size: _builtins.int
@@ -561,6 +562,8 @@ class SearchRequest(_message.Message):
     """The previous page's `next_page_token`, with the same query and filters."""
     min_revision: _builtins.int
     """Answer only once the index has this revision, or fail."""
+    latest: _builtins.bool
+    """Wait a few seconds at most for all that was written before the call, for a caller who knows no revision."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who to answer for. Without one, the caller."""
@@ -598,10 +601,11 @@ class SearchRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         min_revision: _builtins.int = ...,
+        latest: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["domains", b"domains", "kinds", b"kinds", "min_revision", b"min_revision", "mounts", b"mounts", "owners", b"owners", "page_size", b"page_size", "page_token", b"page_token", "principal", b"principal", "query", b"query", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["domains", b"domains", "kinds", b"kinds", "latest", b"latest", "min_revision", b"min_revision", "mounts", b"mounts", "owners", b"owners", "page_size", b"page_size", "page_token", b"page_token", "principal", b"principal", "query", b"query", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -623,7 +627,7 @@ class SearchResponse(_message.Message):
     total: _builtins.int
     """How many hits the principal may see, on all pages."""
     approximate: _builtins.bool
-    """True when only the best candidates were looked at, so that `total` and `facets` may be too low."""
+    """True when only the best candidates were looked at, or the index is unfinished: there may be more hits."""
     @_builtins.property
     def hits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hit]:
         """Best first."""

@@ -1,0 +1,103 @@
+"""One worker's reading of the index. Everything here blocks, and any thread may call it."""
+
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path as Folder
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
+
+from metagate.catalog.search.documents import words_of_column
+from metagate.catalog.search.filters import facets_of
+from metagate.catalog.search.grades import Grades
+from metagate.catalog.search.keys import place_key
+from metagate.catalog.search.narrowing import within
+from metagate.catalog.search.profiles import Profile
+from metagate.catalog.search.sifting import Sieve
+from metagate.catalog.search.tasks import Task
+from metagate.catalog.state.pictures import Picture
+from metagate.model.names import Path
+from metagate.policy.question import Subject
+from metagate.policy.reach import reach_of
+from metagate.store.search_clauses import EVERYTHING, NOTHING, Among, all_of, without
+from metagate.store.search_index import IndexReader, compile_clause
+from metagate.v1 import catalog_pb2 as api
+
+if TYPE_CHECKING:
+    from tantivy import Query
+
+COUNTED = 200
+"""How many hits `total` and the facets cover, unless a page reaches further."""
+DEEPEST = 5_000
+_DESCRIPTION_LENGTH, _MOST_COLUMNS = 300, 5
+_REMEMBERED_PRINCIPALS = 256
+
+
+class Finder:
+    def __init__(self, require_tags: Callable[[Picture, Path], None]) -> None:
+        self._require_tags = require_tags
+        self._lock = threading.Lock()
+        self._open: tuple[Folder, int, IndexReader] | None = None
+        self._reaches: LRUCache[object, tuple[float, list[Query]]] = LRUCache(_REMEMBERED_PRINCIPALS)
+
+    def find(self, task: Task, folder: Folder, commits: int) -> tuple[api.SearchResponse, bool]:
+        """Also says whether there is another page. Raises `Damaged`."""
+        end = min(task.start + task.size, DEEPEST)
+        counted = max(COUNTED, end)
+        sieve = Sieve(task.picture, task.subject, task.presence, self._require_tags, task.filters)
+        hits = sieve.hits(self._reader(folder, commits), task.grades, self._bounds(task), counted + 1)
+        reply = api.SearchResponse(
+            hits=[_hit(profile, task.grades) for profile in hits[task.start : end]],
+            total=min(len(hits), counted),
+            approximate=sieve.gave_up or len(hits) > counted,
+            facets=facets_of(hits[:counted]),
+        )
+        return reply, end < min(len(hits), DEEPEST)
+
+    def _reader(self, folder: Folder, commits: int) -> IndexReader:
+        with self._lock:
+            if self._open is None or self._open[0] != folder or self._open[1] < commits:
+                self._open = folder, commits, IndexReader(folder)
+            return self._open[2]
+
+    def _bounds(self, task: Task) -> list["Query"]:
+        closed = Among("key", tuple(place_key((name,)) for name in task.closed)) if task.closed else NOTHING
+        clause = all_of(task.filters.clause(), without(EVERYTHING, closed))
+        bounds = [] if clause == EVERYTHING else [compile_clause(clause)]
+        return bounds + self._reach(task.picture, task.subject) if task.subject else bounds
+
+    def _reach(self, picture: Picture, subject: Subject) -> list["Query"]:
+        key, now = (picture.position, frozenset(subject.names)), time.time()
+        with self._lock:
+            until, queries = self._reaches.get(key, (0.0, []))
+        if now >= until:
+            reach = reach_of(picture.index, subject.names, now)
+            clause = within(reach, subject.names)
+            queries = [] if clause == EVERYTHING else [compile_clause(clause)]
+            with self._lock:
+                self._reaches[key] = reach.until, queries
+        return queries
+
+
+def _hit(profile: Profile, grades: Grades) -> api.Hit:
+    card, notes = profile.card, profile.notes
+    description = notes.description or card.comment
+    if len(description) > _DESCRIPTION_LENGTH:
+        description = description[: _DESCRIPTION_LENGTH - 1] + "…"
+    matched = {
+        name: bits.bit_count()
+        for name in profile.columns
+        if (bits := grades.words_among(words_of_column(profile, name)))
+    }
+    return api.Hit(
+        name=card.name,
+        kind=card.kind,
+        description=description,
+        owner=profile.owner,
+        domain=notes.domain,
+        sla=notes.sla,
+        certification=notes.certification,
+        tags=sorted(profile.tags()),
+        columns=sorted(matched, key=lambda name: -matched[name])[:_MOST_COLUMNS],
+    )

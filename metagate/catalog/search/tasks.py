@@ -1,0 +1,21 @@
+"""One search, as the serving loop hands it to a thread."""
+
+from typing import NamedTuple
+
+from metagate.catalog.search.filters import Filters
+from metagate.catalog.search.grades import Grades
+from metagate.catalog.search.presence import Presence
+from metagate.catalog.state.pictures import Picture
+from metagate.policy.question import Subject
+
+
+class Task(NamedTuple):
+    grades: Grades
+    filters: Filters
+    subject: Subject | None
+    picture: Picture
+    presence: Presence
+    closed: list[str]
+    """The folded names of the mounts whose tags are awaited."""
+    start: int
+    size: int

@@ -1,0 +1,65 @@
+"""Where a principal's rules about `describe` lie, so that a search need not try every name.
+
+This decides nothing. What may be described lies within the allows, and outside the denies that outrank them.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from metagate.model.names import Path, fold
+from metagate.policy.index import PolicyIndex
+from metagate.policy.matching import in_force
+from metagate.policy.rules import ACTION_BITS, ALLOW, DENY, OWNER, Rule
+
+_DESCRIBE = ACTION_BITS["describe"]
+
+
+class Region(NamedTuple):
+    """The names at and below a pattern."""
+
+    pattern: Path
+    """Folded."""
+    tag: str | None
+    """Only those with this tag. For a deny, it must be on the whole asset."""
+    owned: bool
+    """Only those that the principal owns."""
+
+
+class Reach(NamedTuple):
+    regions: dict[int, set[Region]]
+    """By the rank of their rules."""
+    until: float
+    """When the first of those rules expires."""
+
+
+def reach_of(index: PolicyIndex, names: set[str], now: float) -> Reach:
+    """For the `names` of a subject. It costs as much as they have rules."""
+    regions: dict[int, set[Region]] = {}
+    until = math.inf
+    for name in (*names, OWNER):
+        for rule in _rules_of(index, name):
+            if not (rule.actions & _DESCRIBE and in_force(rule, names, now)):
+                continue
+            if rule.effect == ALLOW or _hides_whole_assets(rule):
+                pattern = tuple(map(fold, rule.resource)) if rule.cased else rule.resource
+                regions.setdefault(rule.rank, set()).add(Region(pattern, rule.tag, name == OWNER))
+                until = min(until, rule.expires or until)
+    return Reach(regions, until)
+
+
+def _hides_whole_assets(rule: Rule) -> bool:
+    return rule.effect == DENY and rule.columns is None and OWNER not in (rule.excepted or ())
+
+
+def _rules_of(index: PolicyIndex, name: str) -> Iterator[Rule]:
+    """With every allow, and every deny of `describe`, which is one of `govern` too."""
+    root = index.root
+    tops = [*(root.children or {}).values(), *(root.wildcards.values.values() if root.wildcards else ())]
+    for node in (root, *tops):
+        yield from (node.rules or {}).get(name, ())
+        for rules in (node.tagged or {}).get(name, {}).values():
+            yield from rules
+        if node.below:
+            yield from node.below.allows.get(name, ())
+            yield from node.below.govern_denies.get(name, ())
