@@ -15,6 +15,7 @@ from metagate.catalog.access import sees_rules, write_verdict
 from metagate.catalog.caller import Caller
 from metagate.catalog.inventory.pasts import NoVersion
 from metagate.catalog.inventory.stored import StoredAssets
+from metagate.catalog.inventory.viewing import declared_of, view_mounted
 from metagate.catalog.lens import REFUSED, Focus, Hidden, Lens
 from metagate.catalog.links import learn_links
 from metagate.catalog.mount import Mount
@@ -122,10 +123,13 @@ class Federation:
                 # After a wait for the source, the policy counts as it stands now.
                 lens = self._lens(subject)
                 focus = lens.focus(focus.path)
-            if len(answer.value.data) <= _INLINE_BYTES:
-                lens.view(reply.asset, answer.value, focus)
+            size = len(answer.value.data)
+            if declared := declared_of(lens, focus.path):
+                size += sum(len(one.asset) for one in declared)
+            if size <= _INLINE_BYTES:
+                view_mounted(reply.asset, answer.value, declared, lens, focus)
             else:
-                await asyncio.to_thread(lens.view, reply.asset, answer.value, focus)
+                await asyncio.to_thread(view_mounted, reply.asset, answer.value, declared, lens, focus)
         except MetagateError as error:
             raise self._refusal(caller, subject, "describe", request.name, error) from None
         self._recorder.checked(

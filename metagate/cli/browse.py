@@ -11,7 +11,7 @@ from google.protobuf.json_format import MessageToDict
 
 from metagate.cli import output
 from metagate.cli.connecting import Server, asks_server
-from metagate.cli.options import AsJson, Groups, MinRevision, User, read_moment, read_principal
+from metagate.cli.options import AsJson, Groups, MinRevision, User, read_principal, read_version_time
 from metagate.model.errors import InvalidArgument
 from metagate.v1.catalog_pb2 import (
     GetAssetResponse,
@@ -53,7 +53,9 @@ def show(
     ] = None,
     as_of: Annotated[
         str | None,
-        typer.Option("--as-of", metavar="WHEN", help="Show the schema as it was: 7d ago, or on 2030-01-31."),
+        typer.Option(
+            "--as-of", metavar="WHEN", help='Show the schema as it was: 7d, "last tuesday", 2030-01-31.'
+        ),
     ] = None,
     user: User = None,
     groups: Groups = None,
@@ -61,7 +63,7 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show an asset with its columns, or a table's partitions."""
-    principal, moment = read_principal(user, groups), read_moment("--as-of", as_of, datetime.now(UTC))
+    principal, moment = read_principal(user, groups), read_version_time("--as-of", as_of, datetime.now(UTC))
     if moment and (partitions or condition is not None):
         raise InvalidArgument("partitions have no history, so --as-of cannot list them")
     reply: GetAssetResponse | ListPartitionsResponse
@@ -85,6 +87,9 @@ def show(
             output.warn(warning)
         if reply.asset.tags_unread:
             output.warn(f"the source's tags on {name} could not be read, so some may be missing")
+    if moment:
+        seen = output.format_time(reply.origin.fetch_time)
+        output.note(f"as of {moment:%Y-%m-%d %H:%M:%S} UTC; this schema was first seen at {seen}")
     output.warn_if_stale(name, reply.origin)
 
 

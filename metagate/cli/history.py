@@ -10,7 +10,7 @@ from google.protobuf.json_format import MessageToDict
 
 from metagate.cli import output
 from metagate.cli.connecting import Server, asks_server
-from metagate.cli.options import AsJson, Groups, User, read_moment, read_principal
+from metagate.cli.options import AsJson, Groups, User, read_principal, read_version_time
 from metagate.v1.history_pb2 import ListVersionsResponse, Version
 from metagate.v1.model_pb2 import SchemaChange
 
@@ -23,7 +23,7 @@ def history(
     server: Server,
     name: _Name,
     column: Annotated[
-        str, typer.Option("--column", metavar="NAME", help="Only the versions that changed this column.")
+        str, typer.Option("--column", metavar="NAME", help="Only what changed this column, or column.field.")
     ] = "",
     limit: Annotated[int, typer.Option("--limit", min=1, metavar="N", help="Show the newest N.")] = 50,
     user: User = None,
@@ -53,7 +53,7 @@ def diff(
     name: _Name,
     before: Annotated[
         str | None,
-        typer.Argument(help="A version's number, or a time: 7d, 2030-01-31. By default, the last but one."),
+        typer.Argument(help='A version, or a time: 3, 7d, "last tuesday". By default, the last but one.'),
     ] = None,
     after: Annotated[str | None, typer.Argument(help="The same. By default, the newest.")] = None,
     user: User = None,
@@ -90,7 +90,8 @@ def _summary(version: Version) -> str:
     listed = [describe(change) for change in version.changes[:_MOST_LISTED]]
     if rest := len(version.changes) - len(listed):
         listed.append(f"and {rest:,} more")
-    return ("first seen: " if version.number == 1 else "") + (", ".join(listed) or "nothing to show")
+    start = "first seen" if version.number == 1 else "created again" if version.created else ""
+    return ": ".join(filter(None, (start, ", ".join(listed))))
 
 
 def _title(version: Version) -> str:
@@ -104,4 +105,4 @@ def _read_version(text: str | None, now: datetime) -> int | datetime | None:
     # Eight digits are a date.
     if text and (number := re.fullmatch(r"[vV]?([0-9]{1,7})", text.strip())):
         return int(number[1])
-    return read_moment("the version", text, now)
+    return read_version_time("the version", text, now)

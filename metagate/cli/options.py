@@ -4,11 +4,12 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Annotated, Any
 
 import typer
 
+from metagate.cli.moments import EXAMPLES, parse_moment
 from metagate.model.errors import InvalidArgument
 from metagate.v1.model_pb2 import Principal
 
@@ -79,22 +80,17 @@ def read_principal(
 def read_moment(flag: str, text: str | None, now: datetime) -> datetime | None:
     if text is None:
         return None
-    # Imported here so that the other commands start without pydantic.
-    from pydantic import TypeAdapter
-
-    from metagate.formats.fields import Duration
-
-    spelled = text.strip().upper()
     try:
-        if spelled.endswith(("S", "M", "MIN", "H", "D")):
-            return now - timedelta(seconds=TypeAdapter(Duration).validate_python(spelled))
-        # UTC is also how times are printed, so one can be pasted back.
-        moment = datetime.fromisoformat(spelled.removesuffix(" UTC"))
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return parse_moment(text, now)
     except (ValueError, OverflowError):
-        raise InvalidArgument(
-            f"cannot read {flag} {text!r}; write it like 30m, 2h, 7d, 2030-01-31 or 2030-01-31T08:00:00+01:00"
-        ) from None
+        raise InvalidArgument(f"cannot read {flag} {text!r}; write it like {EXAMPLES}") from None
+
+
+def read_version_time(flag: str, text: str | None, now: datetime) -> datetime | None:
+    """A time as it is printed has lost its fraction, and must still find the version that it came from."""
+    moment = read_moment(flag, text, now)
+    printed = text and re.search(r":\d\d:\d\d UTC$", text.strip())
+    return moment.replace(microsecond=999_999) if moment and printed else moment
 
 
 def _read_value(name: str, text: str) -> Any:

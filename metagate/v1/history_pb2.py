@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from metagate.v1 import model_pb2 as metagate_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19metagate/v1/history.proto\x12\x0bmetagate.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17metagate/v1/model.proto\"\x85\x01\n\x13ListVersionsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"W\n\x14ListVersionsResponse\x12&\n\x08versions\x18\x01 \x03(\x0b\x32\x14.metagate.v1.Version\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x80\x01\n\x07Version\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x64ropped\x18\x03 \x01(\x08\x12*\n\x07\x63hanges\x18\x04 \x03(\x0b\x32\x19.metagate.v1.SchemaChange\"W\n\rVersionChoice\x12\x10\n\x06number\x18\x01 \x01(\x05H\x00\x12*\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampH\x00\x42\x08\n\x06\x63hoice\"\xa5\x01\n\x13\x44iffVersionsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12*\n\x06\x62\x65\x66ore\x18\x02 \x01(\x0b\x32\x1a.metagate.v1.VersionChoice\x12)\n\x05\x61\x66ter\x18\x03 \x01(\x0b\x32\x1a.metagate.v1.VersionChoice\x12)\n\tprincipal\x18\x04 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x8d\x01\n\x14\x44iffVersionsResponse\x12$\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32\x14.metagate.v1.Version\x12#\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x14.metagate.v1.Version\x12*\n\x07\x63hanges\x18\x03 \x03(\x0b\x32\x19.metagate.v1.SchemaChange2\xba\x01\n\x0eHistoryService\x12S\n\x0cListVersions\x12 .metagate.v1.ListVersionsRequest\x1a!.metagate.v1.ListVersionsResponse\x12S\n\x0c\x44iffVersions\x12 .metagate.v1.DiffVersionsRequest\x1a!.metagate.v1.DiffVersionsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19metagate/v1/history.proto\x12\x0bmetagate.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17metagate/v1/model.proto\"\x85\x01\n\x13ListVersionsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"W\n\x14ListVersionsResponse\x12&\n\x08versions\x18\x01 \x03(\x0b\x32\x14.metagate.v1.Version\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x91\x01\n\x07Version\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x64ropped\x18\x03 \x01(\x08\x12*\n\x07\x63hanges\x18\x04 \x03(\x0b\x32\x19.metagate.v1.SchemaChange\x12\x0f\n\x07\x63reated\x18\x05 \x01(\x08\"W\n\rVersionChoice\x12\x10\n\x06number\x18\x01 \x01(\x05H\x00\x12*\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampH\x00\x42\x08\n\x06\x63hoice\"\xa5\x01\n\x13\x44iffVersionsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12*\n\x06\x62\x65\x66ore\x18\x02 \x01(\x0b\x32\x1a.metagate.v1.VersionChoice\x12)\n\x05\x61\x66ter\x18\x03 \x01(\x0b\x32\x1a.metagate.v1.VersionChoice\x12)\n\tprincipal\x18\x04 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x8d\x01\n\x14\x44iffVersionsResponse\x12$\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32\x14.metagate.v1.Version\x12#\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x14.metagate.v1.Version\x12*\n\x07\x63hanges\x18\x03 \x03(\x0b\x32\x19.metagate.v1.SchemaChange2\xba\x01\n\x0eHistoryService\x12S\n\x0cListVersions\x12 .metagate.v1.ListVersionsRequest\x1a!.metagate.v1.ListVersionsResponse\x12S\n\x0c\x44iffVersions\x12 .metagate.v1.DiffVersionsRequest\x1a!.metagate.v1.DiffVersionsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,13 +38,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTVERSIONSRESPONSE']._serialized_start=236
   _globals['_LISTVERSIONSRESPONSE']._serialized_end=323
   _globals['_VERSION']._serialized_start=326
-  _globals['_VERSION']._serialized_end=454
-  _globals['_VERSIONCHOICE']._serialized_start=456
-  _globals['_VERSIONCHOICE']._serialized_end=543
-  _globals['_DIFFVERSIONSREQUEST']._serialized_start=546
-  _globals['_DIFFVERSIONSREQUEST']._serialized_end=711
-  _globals['_DIFFVERSIONSRESPONSE']._serialized_start=714
-  _globals['_DIFFVERSIONSRESPONSE']._serialized_end=855
-  _globals['_HISTORYSERVICE']._serialized_start=858
-  _globals['_HISTORYSERVICE']._serialized_end=1044
+  _globals['_VERSION']._serialized_end=471
+  _globals['_VERSIONCHOICE']._serialized_start=473
+  _globals['_VERSIONCHOICE']._serialized_end=560
+  _globals['_DIFFVERSIONSREQUEST']._serialized_start=563
+  _globals['_DIFFVERSIONSREQUEST']._serialized_end=728
+  _globals['_DIFFVERSIONSRESPONSE']._serialized_start=731
+  _globals['_DIFFVERSIONSRESPONSE']._serialized_end=872
+  _globals['_HISTORYSERVICE']._serialized_start=875
+  _globals['_HISTORYSERVICE']._serialized_end=1061
 # @@protoc_insertion_point(module_scope)

@@ -98,10 +98,13 @@ class Version(_message.Message):
     TIME_FIELD_NUMBER: _builtins.int
     DROPPED_FIELD_NUMBER: _builtins.int
     CHANGES_FIELD_NUMBER: _builtins.int
+    CREATED_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """It counts from 1 for each name."""
     dropped: _builtins.bool
     """True when the asset was gone."""
+    created: _builtins.bool
+    """True for the first version, and for one that follows a drop. Set only by `ListVersions`."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it was first seen."""
@@ -117,10 +120,11 @@ class Version(_message.Message):
         time: _timestamp_pb2.Timestamp | None = ...,
         dropped: _builtins.bool = ...,
         changes: _abc.Iterable[_model_pb2.SchemaChange] | None = ...,
+        created: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "dropped", b"dropped", "number", b"number", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "created", b"created", "dropped", b"dropped", "number", b"number", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -174,7 +178,7 @@ class DiffVersionsRequest(_message.Message):
 
     @_builtins.property
     def after(self) -> Global___VersionChoice:
-        """By default, the newest."""
+        """By default, the newest that `ListVersions` gives."""
 
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:

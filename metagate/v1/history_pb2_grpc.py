@@ -52,7 +52,7 @@ class HistoryServiceServicer:
     """
 
     def ListVersions(self, request, context):
-        """Lists the versions of an asset's schema, newest first.
+        """Lists the versions of an asset's schema, newest first. One that changed only hidden columns is left out.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -34,7 +34,7 @@ class HistoryServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> HistoryServiceAsyncStub: ...
     ListVersions: _grpc.UnaryUnaryMultiCallable[_history_pb2.ListVersionsRequest, _history_pb2.ListVersionsResponse]
-    """Lists the versions of an asset's schema, newest first."""
+    """Lists the versions of an asset's schema, newest first. One that changed only hidden columns is left out."""
     DiffVersions: _grpc.UnaryUnaryMultiCallable[_history_pb2.DiffVersionsRequest, _history_pb2.DiffVersionsResponse]
     """Compares two versions of an asset's schema."""
 
@@ -44,7 +44,7 @@ class HistoryServiceAsyncStub(HistoryServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListVersions: _aio.UnaryUnaryMultiCallable[_history_pb2.ListVersionsRequest, _history_pb2.ListVersionsResponse]  # type: ignore[assignment]
-    """Lists the versions of an asset's schema, newest first."""
+    """Lists the versions of an asset's schema, newest first. One that changed only hidden columns is left out."""
     DiffVersions: _aio.UnaryUnaryMultiCallable[_history_pb2.DiffVersionsRequest, _history_pb2.DiffVersionsResponse]  # type: ignore[assignment]
     """Compares two versions of an asset's schema."""
 
@@ -57,7 +57,7 @@ class HistoryServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _history_pb2.ListVersionsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_history_pb2.ListVersionsResponse, _abc.Awaitable[_history_pb2.ListVersionsResponse]]:
-        """Lists the versions of an asset's schema, newest first."""
+        """Lists the versions of an asset's schema, newest first. One that changed only hidden columns is left out."""
 
     @_abc_1.abstractmethod
     def DiffVersions(

@@ -61,7 +61,9 @@ class History:
             elif subject:
                 serving.recorder.failed(caller, subject.user, "describe", name, error, revision)
             if isinstance(error, NotFound) and not isinstance(error, NoVersion):
-                raise NotFound(f"{name} was not found") from None
+                raise NotFound(
+                    f"{name} was not found in the history, which has what was crawled or registered"
+                ) from None
             raise
         serving.recorder.checked(caller, subject, "describe", name, True, revision)
         return answer
@@ -76,15 +78,16 @@ def _page(start: int, size: int, column: str, past: Past) -> tuple[api.ListVersi
         older: list[Version | None] = [*some[1:], *([None] if some[-1].number == 1 else [])]
         for version, before in zip(some, older[: size - len(reply.versions)], strict=False):
             changes = past.changes(before, version, column)
-            if changes or not column:
+            created = not (before and before.shape)
+            if changes or (not column and (created or not version.shape)):
                 reply.versions.append(_message(version))
-                reply.versions[-1].changes.extend(changes)
+                reply.versions[-1].MergeFrom(api.Version(changes=changes, created=created))
             number, read = version.number - 1, read + len(version.data) + 1_000
     return reply, number
 
 
 def _diff(request: api.DiffVersionsRequest, past: Past) -> api.DiffVersionsResponse:
-    if (after := _chosen(request.after, past, past.newest)) is None:
+    if (after := _chosen(request.after, past, _newest_seen(past))) is None:
         raise past.too_early()
     before = _chosen(request.before, past, after.number - 1)
     return api.DiffVersionsResponse(
@@ -92,6 +95,11 @@ def _diff(request: api.DiffVersionsRequest, past: Past) -> api.DiffVersionsRespo
         after=_message(after),
         changes=past.changes(before, after),
     )
+
+
+def _newest_seen(past: Past) -> int:
+    reply, rest = _page(0, 1, "", past)
+    return reply.versions[0].number if reply.versions else rest
 
 
 def _chosen(choice: api.VersionChoice, past: Past, default: int) -> Version | None:

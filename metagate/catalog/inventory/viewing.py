@@ -1,10 +1,12 @@
 """What deploys say of an asset, as one principal may see it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from operator import attrgetter
 
 from metagate.catalog.lens import Focus, Lens
 from metagate.catalog.packed import PackedAsset
-from metagate.model.names import fold
+from metagate.catalog.state.entries import Declared
+from metagate.model.names import Path, fold, format_name
 from metagate.v1.model_pb2 import Asset
 
 
@@ -14,23 +16,33 @@ def view_stored(into: Asset, stored: Asset, lens: Lens, focus: Focus) -> None:
     _narrow(into, len(stored.columns), lens, focus)
 
 
-def add_declared(
-    asset: Asset, packed: PackedAsset, additions: Iterable[bytes], lens: Lens, focus: Focus
+def view_mounted(
+    asset: Asset, packed: PackedAsset, declared: Sequence[Declared], lens: Lens, focus: Focus
 ) -> None:
-    """Fill the gaps of a mounted asset, which `lens` has made from `packed`. The first word wins."""
-    if not lens.describes(focus.path):
+    """`Lens.view`, with the gaps filled from what deploys have added. The first word wins, by deploy."""
+    lens.view(asset, packed, focus)
+    if not declared or not lens.describes(focus.path):
         return
-    for other in map(Asset.FromString, additions):
+    for one in sorted(declared, key=attrgetter("deploy")):
+        other = Asset.FromString(one.asset)
         asset.comment = asset.comment or other.comment
         asset.declared_owner = asset.declared_owner or other.declared_owner
         asset.checks.extend(other.checks)
-        for key, value in other.attributes.fields.items():
-            if key not in asset.attributes.fields:
-                asset.attributes.fields[key].CopyFrom(value)
+        if not asset.HasField("attributes") and other.HasField("attributes"):
+            asset.attributes.CopyFrom(other.attributes)
         comments = {fold(column.name): column.comment for column in other.columns}
         for column in asset.columns if comments else ():
             column.comment = column.comment or comments.get(fold(column.name), "")
-    _narrow(asset, len(Asset.FromString(packed.data).columns), lens, focus)
+    if asset.checks or asset.HasField("attributes"):
+        _narrow(asset, len(Asset.FromString(packed.data).columns), lens, focus)
+
+
+def declared_of(lens: Lens, path: Path) -> Sequence[Declared]:
+    """For a canonical name. It does no I/O."""
+    if not (every := lens.picture.declared) or not (found := every.get(tuple(map(fold, path)))):
+        return ()
+    spelling = fold if fold(path[0]) in lens.index.insensitive_mounts else str
+    return [one for one in found if spelling(one.name) == spelling(format_name(path))]
 
 
 def _narrow(asset: Asset, column_count: int, lens: Lens, focus: Focus) -> None:

@@ -11,6 +11,7 @@ from metagate.catalog.registration.claims import (
     label,
     require_text,
 )
+from metagate.catalog.registration.declarations import declare
 from metagate.catalog.registration.definitions import misfits, stored_kinds, unknown
 from metagate.catalog.registration.effects import take_effect
 from metagate.catalog.registration.ends import known_kinds, names_of_ends
@@ -87,6 +88,8 @@ class Amendment:
                 ended += [old] if old else []
         registrations.put_registered(transaction, deploy, written, [row.asset for row in gone])
         take_effect(transaction, self._names, deploy, changed, ended)
+        # Of the unchanged too, since a mount may have come over a name since it was last registered.
+        declare(transaction, self._names, deploy, list(self._claims.values()), ended)
         transaction.logged |= bool(written or gone)
         self.removed = len(gone)
 

@@ -1,10 +1,11 @@
-"""What registering and taking back do to the inventory, the graph and the policy. Everything here blocks."""
+"""What registering and taking back do to the inventory and the graph. Everything here blocks."""
 
 import math
 import time
 from collections.abc import Iterable, Sequence
 
 from metagate.catalog.inventory.sightings import LINEAGE, REGISTRATION, put_sightings
+from metagate.catalog.inventory.unmounted import DEPLOY
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.lineage.recording import record
 from metagate.catalog.registration.claims import Claim
@@ -27,8 +28,8 @@ def take_effect(
     """`ended` are the deploy's rows that are replaced by one of `claims`, or else taken back."""
     nothing: dict[str, Asset | None] = dict.fromkeys(row.name for row in ended)
     # Both witnesses are written, since a mount may have come or gone since the last time.
-    for witness, mounted in sorted(((REGISTRATION, False), (ADDING, True)), key=lambda one: one[1]):
-        said = {claim.name: claim.registration.asset for claim in claims if claim.mounted == mounted}
+    for witness, mounted in ((REGISTRATION, False), (ADDING, True)):
+        said = {claim.name: _sighting(claim, deploy) for claim in claims if claim.mounted == mounted}
         put_sightings(transaction, f"{witness} {deploy}", nothing | said)
     before = {row.name: _links(Registration.FromString(row.data)) for row in ended}
     after = dict.fromkeys(before, ()) | {claim.name: _links(claim.registration) for claim in claims}
@@ -39,6 +40,12 @@ def take_effect(
             ref for name in changed for link in before.get(name, ()) for ref in (link.source, link.target)
         }
         _forget_loose_ends(transaction, {names.of_dataset(ref) for ref in ends})
+
+
+def _sighting(claim: Claim, deploy: str) -> Asset:
+    asset = Asset(properties={} if claim.mounted else {DEPLOY: deploy})
+    asset.MergeFrom(claim.registration.asset)
+    return asset
 
 
 def _statements(transaction: Transaction, deploy: str, links: dict[str, tuple[Link, ...]]) -> list[Statement]:
