@@ -66,6 +66,9 @@ def gateway(site: Site, policy: bytes, *, workers: int = 1, **settings: object) 
         "auth": {"tokens": entries},
         **settings,
     }
+    if isinstance(mounts := config.get("mounts"), dict):
+        # A crawl would disturb every scenario that does not ask for one.
+        config["mounts"] = {name: {"crawl": "off"} | options for name, options in mounts.items()}
     (site.folder / "policy.json").write_bytes(policy)
     (site.folder / "metagate.yaml").write_text(json.dumps(config))
     _install_adapter(site.folder)

@@ -76,7 +76,8 @@ def _follow(client: "Client", started: Sequence[Crawl], progress: "Progress") ->
         for mount, (request, bar) in list(waiting.items()):
             if (one := current.get(mount)) is None:
                 raise Unavailable(f'mount "{mount}" is no longer crawled')
-            if one.finished >= request:
+            # If another crawl has begun at once, its outcome stands for both.
+            if one.finished >= request and one.state not in ("waiting", "running"):
                 progress.update(bar, completed=one.read, total=one.read)
                 ended.append(one)
                 del waiting[mount]

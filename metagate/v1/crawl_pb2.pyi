@@ -145,7 +145,7 @@ class Crawl(_message.Message):
     dropped: _builtins.int
     """How many were gone."""
     revision: _builtins.int
-    """Once it has ended: the `min_revision` with which a search has all that it found."""
+    """The `min_revision` with which a search has all that was found until request `finished` was answered."""
     @_builtins.property
     def problems(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What could not be read, or was not believed: the first few."""

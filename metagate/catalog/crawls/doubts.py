@@ -12,7 +12,7 @@ class Loss(NamedTuple):
     """What one whole listing lacks. Containers are not counted."""
 
     parent: str
-    count: int
+    assets: int
     emptied: bool
     """Whether the listing had nothing in it."""
 
@@ -25,7 +25,7 @@ class Verdict(NamedTuple):
 
 def judge(mount: str, losses: Sequence[Loss], left: int, ages: Mapping[str, float]) -> Verdict:
     """`left` is how many assets the source still lists. `ages` says for how long a name has been in doubt."""
-    lost = sum(loss.count for loss in losses)
+    lost = sum(loss.assets for loss in losses)
     blank = any(loss.emptied and loss.parent == mount for loss in losses)
     if not left and (lost > 1 or (lost and blank)):
         return Verdict([], {mount: f"the source shows no asset at all, where it had {lost:,}"})
@@ -34,8 +34,8 @@ def judge(mount: str, losses: Sequence[Loss], left: int, ages: Mapping[str, floa
     if lost >= MANY and lost > left:
         return Verdict([], {mount: f"the source has lost {lost:,} assets at once, and shows only {left:,}"})
     reasons = {
-        loss.parent: f"the source shows nothing in it, where it had {loss.count:,} assets"
+        loss.parent: f"the source shows nothing in it, where it had {loss.assets:,} assets"
         for loss in losses
-        if loss.emptied and loss.count > 1 and ages.get(loss.parent, 0.0) < PATIENCE_SECONDS
+        if loss.emptied and loss.assets > 1 and ages.get(loss.parent, 0.0) < PATIENCE_SECONDS
     }
     return Verdict([loss for loss in losses if loss.parent not in reasons], reasons)

@@ -100,15 +100,13 @@ class _Crawler:
             self._wanted = False
             progress = Progress(start_time=time.time(), answering=standing.requested, expected=last.expected)
         retries, self._begun = last.state == FAILED and not requested, True
-        if last.state == FAILED:
-            del progress.problems[:1]
         walk, cause = Crawl(self._asker("crawl"), self._ledger, progress), ""
         # While the source stays down, the last failure stays on show.
         if not retries:
             await walk.save()
         try:
             await walk.run(accept_losses=standing.finished < standing.accepting <= progress.answering)
-            progress.place, progress.read_by_then = None, 0
+            progress.place, progress.read_by_then, progress.problems_by_then = None, 0, []
             if walk.failed and not (progress.read or resumes):
                 cause = progress.problems.pop(0)
         except SourceDown as error:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import islice
 
 from metagate.catalog.crawls.portraits import Portrait
-from metagate.catalog.inventory.sightings import CRAWL, GONE, put_sightings
+from metagate.catalog.inventory.sightings import CRAWL, GONE, put_sightings, withdraw_crawled
 from metagate.catalog.jobs.walking import LEAVES, Found
 from metagate.model.names import fold
 from metagate.store import crawls
@@ -95,7 +95,7 @@ class Ledger:
         while some := list(islice(rest, _ROWS_AT_ONCE)):
             with self._write() as transaction:
                 crawls.delete_crawled(transaction, [row.id for row in some])
-                put_sightings(transaction, CRAWL, {row.name: None for row in some})
+                withdraw_crawled(transaction, [row.name for row in some])
 
     def forget(self) -> None:
         self.withdraw(lambda _: False)

@@ -23,6 +23,7 @@ class Progress(msgspec.Struct):
     place: Place | None = None
     """Where to go on, if it is cut short."""
     read_by_then: int = 0
+    problems_by_then: list[str] = []
 
     @staticmethod
     def parse(text: str) -> "Progress":

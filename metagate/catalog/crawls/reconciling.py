@@ -17,7 +17,7 @@ from metagate.catalog.jobs.asking import Asker
 from metagate.catalog.jobs.walking import LEAVES, Children, Found, Place
 from metagate.model.kinds import CONTAINERS
 from metagate.model.names import Path, format_segment, parse_name
-from metagate.store.crawls import Crawled
+from metagate.store.crawls import Crawled, Standing
 
 SAVE_SECONDS = 0.4
 
@@ -111,11 +111,17 @@ class Crawl(Survey):
         self._resumed = progress.place
         self._listed = progress.read = progress.read_by_then
         self._saved_at = time.monotonic()
-        progress.state = RUNNING
+        progress.state, progress.problems = RUNNING, list(progress.problems_by_then)
 
     async def save(self) -> None:
         text, self._saved_at = self.progress.text(), time.monotonic()
-        await asyncio.to_thread(self._ledger.amend, lambda standing: standing._replace(progress=text))
+
+        def saved(standing: Standing) -> Standing:
+            # A crawl that was cancelled for a request may get the lock only after that has been answered.
+            late = standing.finished > self.progress.answering
+            return standing if late else standing._replace(progress=text)
+
+        await asyncio.to_thread(self._ledger.amend, saved)
 
     def wants(self, child: Path, kind: str) -> bool:
         place = (child[:-1], child[-1]) if kind in LEAVES else (child, "")
@@ -133,8 +139,10 @@ class Crawl(Survey):
         await self._save_if_due()
 
     async def reach(self, place: Place) -> None:
-        if self.progress.place is None or place > self.progress.place:
-            self.progress.place, self.progress.read_by_then = place, self.progress.read
+        progress = self.progress
+        if not self._asker.is_failing and (progress.place is None or place > progress.place):
+            progress.place, progress.read_by_then = place, progress.read
+            progress.problems_by_then = list(progress.problems)
         await self._save_if_due()
 
     async def _save_if_due(self) -> None:

@@ -1,7 +1,7 @@
 """One asset from what several witnesses say of it. Everything here blocks."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from metagate.model.kinds import CONTAINERS
 from metagate.store import inventory
@@ -13,6 +13,10 @@ from metagate.v1.model_pb2 import Asset
 
 CRAWL, REGISTRATION, LINEAGE = WITNESSES = ("crawl", "registration", "lineage")
 """Best first. A witness is one of these words, and may go on after a space."""
+
+_UNDER_A_MOUNT = f"{REGISTRATION} under a mount"
+_FORMER_CRAWL = "former crawl"
+"""Says nothing of an asset but that it once came from a source."""
 
 GONE = Asset()
 """What the crawl says of an asset that its source has lost. No other witness brings it back."""
@@ -33,6 +37,17 @@ def put_sightings(transaction: Transaction, witness: str, assets: Mapping[str, A
         inventory.put_sightings(transaction, witness, new)
         _list(transaction, witness, {number: (names[number], known[number]) for number in new})
     return [names[number] for number in new]
+
+
+def withdraw_crawled(transaction: Transaction, names: Collection[str]) -> None:
+    """For names that are no longer crawled. Their history stays."""
+    put_sightings(transaction, CRAWL, dict.fromkeys(names))
+    inventory.put_sightings(transaction, _FORMER_CRAWL, dict.fromkeys(map(id_of, names), b""))
+
+
+def was_crawled(view: View, number: int) -> bool:
+    """If so, its history must not be shown without its mount, whose source's tags may hide some of it."""
+    return not {CRAWL, _FORMER_CRAWL}.isdisjoint(inventory.sightings_of(view, [number]).get(number, ()))
 
 
 def read_assets(view: View, ids: Iterable[int]) -> dict[int, Asset]:
@@ -65,26 +80,31 @@ def _list(
         if asset:
             # PostgreSQL's text cannot hold a NUL.
             kind, owner = (text.replace("\x00", "\ufffd") for text in (asset.kind, asset.declared_owner))
-            rows.append(Listed(number, name, kind, owner, witness))
+            rows.append(Listed(number, name, kind, owner, witness.partition(" ")[0]))
         else:
             # The graph may still lead through it.
             rows.append((before.get(number) or Listed(number, name, "", "", ""))._replace(witness=""))
-        # An event's word for a schema is too loose for history.
-        if asset and witness != LINEAGE and asset.kind not in CONTAINERS:
+        if asset and _makes_history(witness) and asset.kind not in CONTAINERS:
             if not is_unread(asset) and (shape := shape_of(asset)) != last_shape:
                 versions.append(Version(0, number, last + 1, now, shape, asset.SerializeToString()))
         # An asset that is merely no longer crawled has not been dropped.
-        elif last_shape and (CRAWL in said or speaker.startswith(REGISTRATION)):
+        elif last_shape and (CRAWL in said or (speaker != CRAWL and _makes_history(speaker))):
             versions.append(Version(0, number, last + 1, now, "", b""))
     inventory.put_listed(transaction, rows)
     inventory.add_versions(transaction, versions)
 
 
+def _makes_history(witness: str) -> bool:
+    """What an event or a deploy says of a source's schema is too loose for that."""
+    return not witness.startswith((LINEAGE, _UNDER_A_MOUNT))
+
+
 def _merged(said: Mapping[str, bytes]) -> tuple[str, Asset | None]:
     """The best witness and its asset, with the gaps filled by the others."""
-    if not said or said.get(CRAWL) == b"":
+    witnesses = said.keys() - {_FORMER_CRAWL}
+    if not witnesses or said.get(CRAWL) == b"":
         return "", None
-    best, *others = sorted(said, key=lambda witness: (WITNESSES.index(witness.partition(" ")[0]), witness))
+    best, *others = sorted(witnesses, key=lambda one: (WITNESSES.index(one.partition(" ")[0]), one))
     asset = Asset.FromString(said[best])
     asset.declared_owner = asset.declared_owner or asset.service.owner
     for other in (Asset.FromString(said[witness]) for witness in others):
@@ -96,4 +116,4 @@ def _merged(said: Mapping[str, bytes]) -> tuple[str, Asset | None]:
         if comments := {column.name.lower(): column.comment for column in other.columns if column.comment}:
             for column in asset.columns:
                 column.comment = column.comment or comments.get(column.name.lower(), "")
-    return best.partition(" ")[0], asset
+    return best, asset

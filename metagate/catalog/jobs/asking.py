@@ -47,6 +47,11 @@ class Asker:
         self._source = source
         self._failures = 0
 
+    @property
+    def is_failing(self) -> bool:
+        """Whether the last call failed in a way that may be the start of an outage."""
+        return bool(self._failures or self.outage)
+
     async def ask(self, work: Callable[[Call], T], timeout: float | None = None) -> T:
         if self._failures >= _FAILURES_TO_DOUBT and not self.outage:
             self._failures = 0

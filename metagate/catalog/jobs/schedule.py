@@ -1,7 +1,7 @@
 """The jobs of the mounts in force, which change with the configuration."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import closing
 from functools import partial
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from metagate.adapters import Adapter
 from metagate.adapters.linking import Linking
 from metagate.catalog.classification.sampling import sample_values
+from metagate.catalog.crawls.ages import Publish, keep_publishing
 from metagate.catalog.crawls.bell import Bell
 from metagate.catalog.crawls.forgetting import forget_others
 from metagate.catalog.crawls.job import crawl
@@ -30,15 +31,19 @@ Job = Callable[[Origin, Store, Attempts], Awaitable[None]]
 
 
 class Schedule:
-    def __init__(self, store: Store, report: Report) -> None:
+    def __init__(self, store: Store, report: Report, publish_crawls: Publish) -> None:
         self._store = store
         self._report = report
+        self._publish_crawls = publish_crawls
         self._bell = Bell(store)
         self._options: dict[str, object] = {}
         self._tasks: dict[str, list[asyncio.Task[None]]] = {}
 
-    async def configure(self, wanted: Wanted) -> None:
-        """The jobs of a mount whose options have changed begin anew. It closes the adapters."""
+    async def configure(self, wanted: Wanted, broken: Collection[str]) -> None:
+        """The jobs of a mount whose options have changed begin anew. It closes the adapters.
+
+        A `broken` mount could not be built. It has no jobs, but keeps what was crawled of it.
+        """
         before = self._options
         self._options = {name: (settings, adapter.config) for name, (settings, adapter) in wanted.items()}
         stale = [name for name in before if before[name] != self._options.get(name)]
@@ -53,7 +58,10 @@ class Schedule:
                 ]
             adapter.close()
         crawled = [name for name, (settings, _) in wanted.items() if settings.crawl]
-        self._tasks[_ALL] = [asyncio.create_task(forget_others(self._store, crawled))]
+        self._tasks[_ALL] = [
+            asyncio.create_task(forget_others(self._store, [*crawled, *broken])),
+            asyncio.create_task(keep_publishing(self._store, crawled, self._publish_crawls)),
+        ]
         if crawled:
             self._tasks[_ALL].append(asyncio.create_task(self._bell.keep_listening()))
 

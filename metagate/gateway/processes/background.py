@@ -40,7 +40,7 @@ async def _work(node: Node, beat: Beat) -> None:
         loop.add_signal_handler(number, stopping.set)
     loop.set_default_executor(ThreadPoolExecutor(STORE_THREADS, "jobs"))
     site = Site(Store(node.store_address), node.data_dir, node.metrics.job_ran)
-    schedule, settings = Schedule(site.store, site.report), node.settings
+    schedule, settings = Schedule(site.store, site.report, node.metrics.crawled), node.settings
     try:
         await _configure(site, schedule, node.plan.build(tolerate_mounts=True))
     except Exception:
@@ -72,7 +72,7 @@ async def _keep_beating(beat: Beat) -> None:
 
 async def _configure(site: Site, schedule: Schedule, config: Config) -> None:
     site.configure(config.mounts)
-    await schedule.configure(config.mounts)
+    await schedule.configure(config.mounts, config.broken)
 
 
 async def _follow_config(node: Node, site: Site, schedule: Schedule) -> None:

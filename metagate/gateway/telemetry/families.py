@@ -1,5 +1,6 @@
 """The name and meaning of each metric, and how the values of several workers become one."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
@@ -128,3 +129,5 @@ def of_jobs(jobs: Jobs, live: Sequence[Sample]) -> Iterator[Metric]:
         "task",
         "mount",
     )
+    ages: Values = {(mount,): max(0.0, time.time() - at) for mount, at in jobs.crawled.items()}
+    yield _gauge("crawl_age_seconds", "The time since a crawl last got through a mount.", ages, "mount")

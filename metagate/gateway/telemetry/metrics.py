@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from prometheus_client import Metric, generate_latest
@@ -92,6 +92,11 @@ class NodeMetrics:
             if len(jobs.runs) > MAX_JOBS:
                 del jobs.runs[next(iter(jobs.runs))]
             self._jobs.write(jobs)
+
+    def crawled(self, times: Mapping[str, float]) -> None:
+        """For any thread of the background process."""
+        with self._job_threads:
+            self._jobs.write(replace(self._jobs.read(), crawled=dict(times)))
 
     def render(self) -> tuple[bytes, str]:
         """The body and content type of a scrape. For any process and any thread."""

@@ -80,6 +80,8 @@ class JobRuns:
 class Jobs:
     runs: dict[tuple[str, str], JobRuns] = field(default_factory=dict)
     """By job and mount, with the longest idle first."""
+    crawled: dict[str, float] = field(default_factory=dict)
+    """When each mount was last crawled."""
 
 
 def _totals(sample: Sample) -> dict[str, int]:
