@@ -18,7 +18,7 @@ from metagate.store.tables.events import events
 from metagate.store.tables.inventory import versions
 from metagate.store.tables.log import changes, edits, head, marks
 from metagate.store.transaction import Transaction
-from metagate.store.view import View
+from metagate.store.view import PAGE, View
 
 _PROGRESS = "events progress"
 _AT_ONCE = 100
@@ -113,9 +113,15 @@ def token_of(view: View, sequence: int) -> str:
     return view.connection.scalar(select(events.c.token).where(events.c.sequence == sequence)) or ""
 
 
-def rows_after(view: View, sequence: int, limit: int) -> list[Row]:
-    query = select(events).where(events.c.sequence > sequence).order_by(events.c.sequence).limit(limit)
-    return list(map(Row._make, view.connection.execute(query)))
+def rows_after(view: View, sequence: int, limit: int, room: int) -> list[Row]:
+    """Until they have filled `room` bytes."""
+    later, last = events.c.sequence > sequence, sequence
+    sizes = select(events.c.sequence, func.length(events.c.data)).where(later).order_by(events.c.sequence)
+    for row in view.connection.execute(sizes.limit(limit)).all():
+        if room > 0:
+            last, room = row[0], room - row[1]
+    query = select(events).where(later, events.c.sequence <= last).order_by(events.c.sequence)
+    return list(map(Row._make, view.connection.execute(query))) if last > sequence else []
 
 
 def last_within(view: View, point: Point) -> int:
@@ -152,9 +158,14 @@ def writes_after(view: View, revision: int) -> Iterator[Write]:
         revision = rows[-1].revision
 
 
-def edits_among(view: View, revision: int, kinds: Collection[str], limit: int) -> list[Edit]:
-    query = select(*edits.c[Edit._fields]).where(edits.c.revision == revision, edits.c.kind.in_(kinds))
-    return list(map(Edit._make, view.connection.execute(query.order_by(edits.c.position).limit(limit))))
+def edits_among(view: View, revision: int, kinds: Collection[str]) -> Iterator[Edit]:
+    query = select(edits.c.position, *edits.c[Edit._fields]).order_by(edits.c.position).limit(PAGE)
+    query = query.where(edits.c.revision == revision, edits.c.kind.in_(kinds))
+    rows = view.connection.execute(query).all()
+    while rows:
+        yield from (Edit._make(row[1:]) for row in rows)
+        later = query.where(edits.c.position > rows[-1].position)
+        rows = view.connection.execute(later).all() if len(rows) == PAGE else []
 
 
 def created_since(view: View, revision: int, kind: str, key: str) -> bool:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from metagate.catalog.events import from_versions, from_writes
-from metagate.catalog.events.records import Record
+from metagate.catalog.events.records import POLICY_CHANGED, Record
 from metagate.catalog.events.settings import EventSettings
 from metagate.catalog.jobs.site import Site
 from metagate.catalog.state.labels import Labels
+from metagate.model.errors import InvalidArgument
 from metagate.policy.index import PolicyIndex
 from metagate.store import events
 from metagate.store.events import Point, Pulse, Write
@@ -18,6 +19,7 @@ from metagate.store.inventory import EPOCH, Version
 from metagate.store.records import Intent
 from metagate.store.store import Store
 from metagate.store.view import View
+from metagate.v1.events_pb2 import Event
 
 THINKING_SECONDS = 0.25
 EVENTS_AT_ONCE = 500
@@ -93,12 +95,17 @@ class Announcer:
         writes: Iterator[Write | Version] = events.writes_after(view, done.revision)
         versions = events.later_versions_after(view, done.version)
         for source in heapq.merge(writes, versions, key=lambda source: source.time):
-            if isinstance(source, Write):
-                records = self._of_write(view, source, done.revision)
-                done = done._replace(revision=source.revision)
-            else:
-                records = list(filter(None, [from_versions.record_of(view, source, labels)]))
-                done = done._replace(version=source.sequence)
+            try:
+                if isinstance(source, Write):
+                    last, done = done.revision, done._replace(revision=source.revision)
+                    records = self._of_write(view, source, last)
+                else:
+                    done = done._replace(version=source.sequence)
+                    records = list(filter(None, [from_versions.record_of(view, source, labels)]))
+            except InvalidArgument as error:
+                # Another try would end the same, and hold up all that follows.
+                log.error("a change cannot be announced, and is passed over: %s", error)
+                continue
             made += [(source.time, done, record.encode()) for record in records]
             if len(made) >= EVENTS_AT_ONCE or time.monotonic() > ends:
                 return made, done
@@ -113,7 +120,7 @@ class Announcer:
             last + 1,
             write.revision - 1,
         )
-        return [from_writes.change_of_policy(Write(write.revision - 1, write.time, ""), {()}), *records]
+        return [from_writes.spanning(Event(type=POLICY_CHANGED, revision=write.revision - 1), {()}), *records]
 
     def _index(self, view: View) -> PolicyIndex:
         self._labels.advance(view, self._site.names.cases, self._site.importing)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 
 from metagate.catalog.events.announcer import Announcer
 from metagate.catalog.events.settings import EventSettings
@@ -12,7 +13,7 @@ from metagate.store.events import Pulse
 from metagate.store.store import Store
 
 POLL_SECONDS = 0.2
-BUSY_POLL_SECONDS = 0.05
+BUSY_POLL_SECONDS = 0.1
 # The lease is given back after this much quiet, so that an idle server does not write.
 LINGER_SECONDS = 1.5
 PRUNE_SECONDS = 60.0
@@ -21,12 +22,13 @@ PRUNE_SECONDS = 60.0
 STARTED = time.time()
 
 
-async def keep_announcing(site: Site, settings: EventSettings) -> None:
+async def keep_announcing(site: Site, settings: EventSettings, count: Callable[[str, str], None]) -> None:
+    """`count` is as `delivering.Count`."""
     works = [_keep_making(site, settings)]
     if settings.webhooks:
         from metagate.catalog.events.delivering import keep_delivering
 
-        works.append(keep_delivering(site, settings.webhooks, STARTED))
+        works.append(keep_delivering(site, settings.webhooks, STARTED, count))
     await asyncio.gather(*works)
 
 

@@ -1,15 +1,23 @@
 """An event as one principal may see it, by today's policy."""
 
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from itertools import takewhile
 
 from metagate.catalog.events.interests import Interest
 from metagate.catalog.events.pages import Item
-from metagate.catalog.events.records import POLICY_CHANGED, TAG_ADDED, put_changes, shared_start
+from metagate.catalog.events.records import (
+    ASSET_DROPPED,
+    SCHEMA_CHANGED,
+    TAG_ADDED,
+    put_changes,
+    shared_start,
+)
 from metagate.catalog.inventory.differences import schema_changes
+from metagate.catalog.serving import Serving
 from metagate.catalog.state.pictures import Picture
 from metagate.model.errors import Unavailable
+from metagate.model.kinds import TABLE
 from metagate.model.names import Path, format_name, parse_name
 from metagate.policy.governing import governs_all
 from metagate.policy.patterns import has_wildcards
@@ -20,32 +28,31 @@ from metagate.v1.model_pb2 import Asset
 
 
 class Audience:
-    def __init__(
-        self,
-        picture: Picture,
-        subject: Subject,
-        require_tags: Callable[[Picture, Path], None],
-        *,
-        engine: bool,
-    ) -> None:
+    """Made on the serving loop."""
+
+    def __init__(self, serving: Serving, picture: Picture, subject: Subject, *, engine: bool) -> None:
         """An `engine` that speaks for itself may know of rules, as in its decisions."""
         self._picture = picture
         self._index = picture.index
         self._subject = subject
-        self._require_tags = require_tags
+        self._require_tags = serving.state.require_tags
+        self._mount_of = serving.mounts.holding
         self._engine = engine
         self._now = time.time()
 
     def shown(self, item: Item, interest: Interest) -> Event | None:
         event = Event()
         event.CopyFrom(item.event)
-        if event.type == POLICY_CHANGED:
-            return event if self._show_policy(event, item, interest) else None
-        if event.type == TAG_ADDED:
-            return event if self._show_tags(event, item) else None
-        return event if self._show_version(event, item) else None
+        if item.record.scopes:
+            visible = self._show_scopes(event, item, interest)
+        elif event.type == TAG_ADDED:
+            visible = self._show_tags(event, item)
+        else:
+            # Only a later release knows what its own types may give away.
+            visible = event.type in (SCHEMA_CHANGED, ASSET_DROPPED) and self._show_version(event, item)
+        return event if visible else None
 
-    def _show_policy(self, event: Event, item: Item, interest: Interest) -> bool:
+    def _show_scopes(self, event: Event, item: Item, interest: Interest) -> bool:
         if self._engine:
             scopes = [self._known_part(scope) for scope in item.paths]
         else:
@@ -58,7 +65,9 @@ class Audience:
         # A pattern is policy, and spells out names that may be hidden.
         if not (self._governs(path) if item.record.pattern else self._describes(path)):
             return False
-        if event.column and not self._columns(path, {event.column: item.record.column_type}):
+        # It may be a field inside a hidden column.
+        types = dict.fromkeys((event.column, event.column.partition(".")[0]), item.record.column_type)
+        if event.column and len(self._columns(path, types)) < len(types):
             return False
         if not (self._engine or self._governs(path, event.column)):
             event.author = ""
@@ -66,7 +75,7 @@ class Audience:
 
     def _show_version(self, event: Event, item: Item) -> bool:
         path, record = item.paths[0], item.record
-        if not self._describes(path):
+        if not self._describes_stored(path):
             return False
         hidden: set[str] = set()
         event.truncated = False
@@ -74,21 +83,30 @@ class Audience:
             before, after = map(Asset.FromString, item.schemas)
             for asset in (before, after):
                 types = {column.name: column.type for column in asset.columns}
-                hidden |= types.keys() - self._columns(path, types)
+                hidden |= types.keys() - set(self._columns(path, types))
             # Compared anew, or a position would count the hidden columns.
             del event.changes[:]
             put_changes(event, schema_changes(_without(before, hidden), _without(after, hidden)))
             if hidden and not (event.changes or event.truncated):
                 return False
+        whole = not (item.schemas and all(change.column for change in event.changes))
+        reaches = [
+            one for one in record.reaches if (hidden.isdisjoint(one.columns) if one.columns else whole)
+        ]
         owners = {
             owner
-            for reach in record.reaches
-            if hidden.isdisjoint(reach.columns)
+            for reach in reaches
             for owner, names in reach.owned.items()
-            if any(self._describes(parse_name(name)) for name in names)
+            if any(self._describes_stored(parse_name(name)) for name in names)
         }
+        event.truncated |= any(reach.truncated for reach in reaches)
         event.affected_owners[:] = sorted((owners | {record.owner}) - {""})
         return True
+
+    def _describes_stored(self, path: Path) -> bool:
+        """A mount's `include` and `exclude` may have changed since it was crawled."""
+        mount = self._mount_of(path)
+        return (mount is None or mount.shows(path, TABLE)) and self._describes(path)
 
     def _describes(self, path: Path) -> bool:
         if not path:
@@ -99,7 +117,7 @@ class Audience:
             return False
         return permits(self._index, self._subject, "describe", path, self._now)
 
-    def _columns(self, path: Path, types: dict[str, str]) -> Iterable[str]:
+    def _columns(self, path: Path, types: dict[str, str]) -> Collection[str]:
         return permitted_columns(self._index, self._subject, "describe", path, types, self._now)
 
     def _governs(self, path: Path, column: str = "") -> bool:
@@ -115,5 +133,4 @@ def _without(asset: Asset, hidden: Collection[str]) -> Asset:
     return Asset(
         columns=[column for column in asset.columns if column.name not in hidden],
         partition_keys=[key for key in asset.partition_keys if key not in hidden],
-        partition_spec=[field for field in asset.partition_spec if field.column not in hidden],
     )

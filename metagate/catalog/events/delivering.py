@@ -4,8 +4,9 @@ import asyncio
 import logging
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 
 import aiohttp
 import msgspec
@@ -32,6 +33,11 @@ SAVE_SECONDS = 0.5
 POLL_SECONDS = 0.2
 # Another replica may have left a retry behind, which moves nothing in the feed.
 LOOK_SECONDS = 30.0
+# The lease is kept through this much quiet, since taking it is a write.
+LINGER_SECONDS = 1.0
+
+Count = Callable[[str, str], None]
+"""Takes a webhook, and `delivered`, `failed`, `abandoned` or `missed`. An empty text only makes it known."""
 
 log = logging.getLogger(__name__)
 
@@ -46,14 +52,14 @@ class Place(msgspec.Struct, frozen=True):
     due: float = 0.0
 
 
-async def keep_delivering(site: Site, hooks: Sequence[Webhook], started: float) -> None:
+async def keep_delivering(site: Site, hooks: Sequence[Webhook], started: float, count: Count) -> None:
     """A webhook that the store has not met gets the events since the time `started`."""
     with closing(Tail(site.store, POLL_SECONDS)) as tail, tail.following():
-        await asyncio.gather(*(_Courier(site, tail, hook, started).run() for hook in hooks))
+        await asyncio.gather(*(_Courier(site, tail, hook, started, count).run() for hook in hooks))
 
 
 class _Courier:
-    def __init__(self, site: Site, tail: Tail, hook: Webhook, started: float) -> None:
+    def __init__(self, site: Site, tail: Tail, hook: Webhook, started: float, count: Count) -> None:
         self._site = site
         self._tail = tail
         self._hook = hook
@@ -61,6 +67,11 @@ class _Courier:
         self._mark = f"webhook {hook.title}"
         self._label = f'the webhook "{hook.title}"'
         self._attempts = Attempts(f"webhook:{hook.title}", "", site.report, self._label)
+        self._count = partial(count, hook.title)
+        self._count("")
+        # From the stored cursor to a later one, with nothing for this webhook between them.
+        self._passed = ("", "")
+        self._save_passed_at = 0.0
 
     async def run(self) -> None:
         while True:
@@ -76,36 +87,53 @@ class _Courier:
                 await asyncio.sleep(self._attempts.failed(error, LONGEST_PAUSE_SECONDS))
 
     async def _has_work(self, place: Place) -> bool:
+        """Unwanted events are passed without the lease, and saved as passed only now and then."""
+        cursor, interest = self._beyond_passed(place).cursor, self._interest()
         try:
-            if place.cursor:
-                return bool((await self._tail.page(place.cursor)).items)
+            while cursor:
+                page = await self._tail.page(cursor)
+                if any(interest.wants(item.event.type, item.paths) for item in page.items):
+                    return True
+                if not page.items:
+                    return cursor != place.cursor and time.monotonic() > self._save_passed_at
+                cursor = page.items[-1].event.cursor
+                self._passed = (place.cursor, cursor)
         except LostCursor:
             pass
         return bool(await self._tail.ask(cursor_at, Point(0, 0)))
 
+    def _beyond_passed(self, place: Place) -> Place:
+        return replace(place, cursor=self._passed[1]) if place.cursor == self._passed[0] else place
+
+    def _interest(self) -> Interest:
+        return Interest(self._hook.name, self._hook.types, self._site.names)
+
     async def _deliver(self, store: Store) -> None:
         """Until nothing is left, or a retry has to wait."""
-        saved = place = await self._tail.ask(self._load)
-        interest, save_at = Interest(self._hook.name, self._hook.types, self._site.names), 0.0
+        saved = await self._tail.ask(self._load)
+        place, interest = self._beyond_passed(saved), self._interest()
+        save_at, quiet_at = 0.0, time.monotonic()
 
         async def save() -> None:
             nonlocal saved, save_at
             if place != saved:
                 await asyncio.to_thread(self._save, store, place)
             saved, save_at = place, time.monotonic() + SAVE_SECONDS
+            self._save_passed_at = time.monotonic() + LOOK_SECONDS
 
         place = place if place.cursor else Place(await self._tail.ask(cursor_before, self._started))
         await save()
         async with open_session(self._hook) as session:
             while place.cursor and place.due <= time.time():
                 try:
-                    items = (await self._tail.page(place.cursor)).items
+                    news, items = self._tail.news, (await self._tail.page(place.cursor)).items
                 except LostCursor:
                     place = await self._after_loss(place)
                     break
                 for item in items:
                     if interest.wants(item.event.type, item.paths):
                         place = await self._send(session, item.event, place)
+                        quiet_at = time.monotonic() + LINGER_SECONDS
                     else:
                         place = replace(place, cursor=item.event.cursor)
                     if place.cursor != item.event.cursor:
@@ -113,7 +141,10 @@ class _Courier:
                     if time.monotonic() > save_at:
                         await save()
                 if not items:
-                    break
+                    if time.monotonic() >= quiet_at:
+                        break
+                    await save()
+                    await wait_for_event(news, quiet_at - time.monotonic())
         await save()
 
     async def _send(self, session: aiohttp.ClientSession, event: Event, place: Place) -> Place:
@@ -121,28 +152,28 @@ class _Courier:
             await post(session, self._hook, event)
         except Undelivered as error:
             self._attempts.failed(error, LONGEST_RETRY_SECONDS)
+            self._count("failed")
             now = time.time()
             since = place.failing_since or now
             if now - max(since, event.time.ToMicroseconds() / 1e6) >= self._hook.give_up_after:
-                self._lose(f"gave up on the {event.type} event {event.cursor}: {error}")
+                self._lose("abandoned", f"gave up on the {event.type} event {event.cursor}: {error}")
                 return Place(event.cursor, since)
             pause = min(max(2 * place.pause, FIRST_RETRY_SECONDS), LONGEST_RETRY_SECONDS)
             wait = max(pause * random.uniform(0.8, 1.2), min(error.retry_after, LONGEST_RETRY_AFTER_SECONDS))
             return Place(place.cursor, since, pause, now + wait)
         self._attempts.succeeded()
+        self._count("delivered")
         return Place(event.cursor)
 
     async def _after_loss(self, place: Place) -> Place:
         if not (oldest := await self._tail.ask(cursor_at, Point(0, 0))):
             return place
-        self._lose(
-            "may have missed events, which were pruned or lost to a restore; it goes on from the oldest"
-        )
+        self._lose("missed", "may have missed events, which were pruned or lost to a restore")
         return replace(place, cursor=oldest)
 
-    def _lose(self, what: str) -> None:
+    def _lose(self, outcome: str, what: str) -> None:
         log.error("%s %s", self._label, what)
-        self._site.report(f"webhook_lost:{self._hook.title}", "", False)
+        self._count(outcome)
 
     def _load(self, store: Store) -> Place:
         with store.view() as view:

@@ -1,7 +1,7 @@
 """The events of one revision of the log. Everything here blocks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import takewhile
 from typing import Any
@@ -15,7 +15,10 @@ from metagate.catalog.state.entries import (
     FILE_TAGS,
     IMPORTS,
     KINDS,
+    PROPAGATED_TAGS,
+    REGISTERED_TAGS,
     RULES,
+    SAMPLED_TAGS,
     SOURCE_TAGS,
     Import,
     key_of,
@@ -28,47 +31,61 @@ from metagate.store.inventory import id_of
 from metagate.store.records import Edit
 from metagate.store.view import View
 from metagate.v1.events_pb2 import Event
+from metagate.v1.model_pb2 import Column
 
-MOST_TAGGED = 1_000
-"""A write that tags more places than this is announced as one change of policy."""
-MOST_EDITS = 2_000
+MOST_TAGGED = 2_000
+"""A write that tags more places than this makes one event, which says that it was cut short."""
+MOST_SCOPES = 1_000
 
 _POLICY_KINDS = [RULES.name, *FILE_KINDS]
-_TAG_KINDS = [ANNOTATIONS.name, SOURCE_TAGS.name, FILE_TAGS.name]
+_TAG_KINDS = [
+    kind.name
+    for kind in (ANNOTATIONS, FILE_TAGS, SOURCE_TAGS, REGISTERED_TAGS, SAMPLED_TAGS, PROPAGATED_TAGS)
+]
 
 Place = tuple[Path, str]
 """A name or a pattern, and a column or an empty text."""
 
 
 def records_of(view: View, write: Write, names: Names) -> list[Record]:
-    rules = events.edits_among(view, write.revision, _POLICY_KINDS, MOST_EDITS + 1)
-    tags = events.edits_among(view, write.revision, _TAG_KINDS, MOST_EDITS + 1)
-    if len(tags) > MOST_EDITS:
-        return [change_of_policy(write, {()})]
-    scopes = {_scope(value) for edit in rules for value in _values(edit)}
-    if len(rules) > MOST_EDITS:
-        scopes = {()}
-    added = _added_tags(tags, cache(partial(_is_first_import, view, write.revision)))
-    if len(added) > MOST_TAGGED:
-        return [change_of_policy(write, scopes | {_fixed(path) for path, _ in added})]
-    records = [change_of_policy(write, scopes)] if scopes else []
-    type_of = cache(partial(_column_types, view, names))
-    for (path, column), new in added.items():
-        pattern = _fixed(path) != path
-        event = _event(TAG_ADDED, write, format_pattern(path) if pattern else format_name(path))
-        event.column, event.tags[:] = column, sorted(new)
-        column_type = type_of(path).get(fold(column), "") if column else ""
-        records.append(Record(event.SerializeToString(), column_type=column_type, pattern=pattern))
-    return records
+    return [*_of_policy(view, write), *_of_tags(view, write, names)]
 
 
-def change_of_policy(write: Write, scopes: set[Path]) -> Record:
-    event = _event(POLICY_CHANGED, write, format_name(shared_start(scopes)))
+def spanning(event: Event, scopes: set[Path]) -> Record:
+    """An event about many names at once."""
+    while len(scopes) > MOST_SCOPES:
+        depth = max(map(len, scopes)) - 1
+        scopes = {scope[:depth] for scope in scopes}
+    event.name = format_name(shared_start(scopes))
     return Record(event.SerializeToString(), scopes=sorted(map(format_name, scopes)))
 
 
-def _event(kind: str, write: Write, name: str) -> Event:
-    return Event(type=kind, name=name, revision=write.revision, author=write.author)
+def _of_policy(view: View, write: Write) -> Iterator[Record]:
+    edits = events.edits_among(view, write.revision, _POLICY_KINDS)
+    if scopes := {_scope(value) for edit in edits for value in _values(edit)}:
+        yield spanning(_event(POLICY_CHANGED, write), scopes)
+
+
+def _of_tags(view: View, write: Write, names: Names) -> Iterator[Record]:
+    edits = events.edits_among(view, write.revision, _TAG_KINDS)
+    added = _added_tags(edits, cache(partial(_is_first_import, view, write.revision)))
+    if len(added) > MOST_TAGGED:
+        yield spanning(_event(TAG_ADDED, write, truncated=True), {_fixed(path) for path, _ in added})
+        return
+    columns_of = cache(partial(_columns, view, names))
+    for (path, column), tags in added.items():
+        pattern = _fixed(path) != path
+        name = format_pattern(path) if pattern else format_name(path)
+        own = columns_of(path) if column else {}
+        # Lineage folds a column's name, and writes a field as `column.field`.
+        same = own.get(column) or own.get(fold(column))
+        whole = same or own.get(fold(column).partition(".")[0]) or Column()
+        event = _event(TAG_ADDED, write, name=name, column=same.name if same else column, tags=sorted(tags))
+        yield Record(event.SerializeToString(), column_type=whole.type, pattern=pattern)
+
+
+def _event(kind: str, write: Write, **fields: Any) -> Event:
+    return Event(type=kind, revision=write.revision, author=write.author, **fields)
 
 
 def _values(edit: Edit) -> Iterator[Any]:
@@ -83,7 +100,7 @@ def _fixed(pattern: Path) -> Path:
     return tuple(takewhile(lambda segment: not has_wildcards(segment), pattern))
 
 
-def _added_tags(edits: Sequence[Edit], is_first_import: Callable[[str], bool]) -> dict[Place, set[str]]:
+def _added_tags(edits: Iterable[Edit], is_first_import: Callable[[str], bool]) -> dict[Place, set[str]]:
     """By place and not by entry, since an edit of a file's entry gives it another key."""
     before: dict[Place, set[str]] = defaultdict(set)
     after: dict[Place, set[str]] = defaultdict(set)
@@ -111,6 +128,8 @@ def _is_first_import(view: View, revision: int, mount: str) -> bool:
     )
 
 
-def _column_types(view: View, names: Names, path: Path) -> dict[str, str]:
+def _columns(view: View, names: Names, path: Path) -> dict[str, Column]:
+    """By their names, as they are and folded."""
     known = read_assets(view, [id_of(format_name(names.canonical(path)))]) if path else {}
-    return {fold(column.name): column.type for asset in known.values() for column in asset.columns}
+    columns = [column for asset in known.values() for column in asset.columns]
+    return {fold(column.name): column for column in columns} | {column.name: column for column in columns}

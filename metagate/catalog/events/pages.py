@@ -35,7 +35,7 @@ class Item(NamedTuple):
     """As an administrator sees it."""
     record: Record
     paths: Sequence[Path]
-    """Its name or pattern, or the scopes of a change of policy."""
+    """Its name or pattern, or the scopes of an event about many names."""
     schemas: Sequence[bytes]
 
 
@@ -72,7 +72,7 @@ def read_page(store: Store, cursor: str) -> Page:
         if pulse.done is None or after < pulse.floor:
             raise LostCursor
         items, room = [], PAGE_BYTES
-        for row in events.rows_after(view, after, PAGE_EVENTS):
+        for row in events.rows_after(view, after, PAGE_EVENTS, PAGE_BYTES):
             record = decode_record(row.data)
             schemas = events.schemas_of(view, record.schemas)
             items.append(_item(row, record, [schemas.get(sequence, b"") for sequence in record.schemas]))

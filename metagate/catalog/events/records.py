@@ -25,6 +25,7 @@ class Reach(msgspec.Struct, frozen=True, omit_defaults=True):
     columns: Sequence[str]
     owned: dict[str, list[str]]
     """By owner, the nearest of its assets."""
+    truncated: bool = False
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -39,7 +40,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     pattern: bool = False
     """Whether a policy file tagged a pattern and not a name."""
     scopes: Sequence[str] = ()
-    """For a change of policy: the nearest name above each thing that changed."""
+    """For an event about many names, as a change of policy is: the nearest name above each of them."""
 
     def encode(self) -> bytes:
         return msgspec.msgpack.encode(self)

@@ -121,16 +121,16 @@ class Watching:
     ) -> Sequence[api.Event]:
         if not page.items:
             return ()
-        state, audience = self._serving.state, None
-        picture = await state.at_least(page.revision, caller.deadline)
+        audience = None
+        picture = await self._serving.state.at_least(page.revision, caller.deadline)
         if subject := self._serving.principals.optional(request, caller):
             engine = caller.identity.role is Role.ENGINE and not request.HasField("principal")
-            audience = Audience(picture, subject, state.require_tags, engine=engine)
+            audience = Audience(self._serving, picture, subject, engine=engine)
         return await asyncio.wrap_future(self._sifting.submit(_sift, page.items, interest, audience))
 
 
 def _sift(items: Sequence[Item], interest: Interest, audience: Audience | None) -> list[api.Event]:
-    # What is asked of a change of policy is judged by its visible part, or a name could be probed.
+    # An event about many names is matched by its visible part, or a name could be probed.
     wanted = (
         item
         for item in items

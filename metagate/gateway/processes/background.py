@@ -55,7 +55,7 @@ async def _work(node: Node, beat: Beat) -> None:
         keep_reading_views(site),
         keep_propagating(site),
         keep_indexing(site),
-        keep_announcing(site, settings.events),
+        keep_announcing(site, settings.events, node.metrics.webhook_tried),
     )
     tasks = [asyncio.create_task(work) for work in works]
     await stopping.wait()

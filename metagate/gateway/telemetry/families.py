@@ -121,6 +121,14 @@ def of_jobs(jobs: Jobs, live: Sequence[Sample]) -> Iterator[Metric]:
     mounts = {"", *(mount.name for sample in live for mount in sample.mounts)}
     shown = {key: runs for key, runs in jobs.runs.items() if key[1] in mounts}
     failures: Values = {key: runs.failures for key, runs in shown.items()}
+    deliveries: Values = {
+        (webhook, outcome): count
+        for webhook, counts in jobs.deliveries.items()
+        for outcome, count in counts.items()
+    }
+    yield _counter(
+        "webhook_deliveries", "What became of events for webhooks.", deliveries, "webhook", "outcome"
+    )
     yield _counter("job_failures", "Runs of a background job that failed.", failures, "task", "mount")
     yield _gauge(
         "job_last_success_timestamp_seconds",

@@ -9,7 +9,7 @@ from prometheus_client import Metric, generate_latest
 
 from metagate.gateway.telemetry import families
 from metagate.gateway.telemetry.calls import Calls, sum_calls
-from metagate.gateway.telemetry.samples import JobRuns, Jobs, MountSample, Report, Sample
+from metagate.gateway.telemetry.samples import DELIVERY_OUTCOMES, JobRuns, Jobs, MountSample, Report, Sample
 from metagate.gateway.telemetry.shared import SharedValue, shared_numbers
 
 __all__ = ["MountSample", "NodeMetrics", "Sample", "WorkerMetrics"]
@@ -97,6 +97,15 @@ class NodeMetrics:
         """For any thread of the background process."""
         with self._job_threads:
             self._jobs.write(replace(self._jobs.read(), crawled=dict(times)))
+
+    def webhook_tried(self, webhook: str, outcome: str) -> None:
+        """For the background process. Without an outcome, the webhook's series begin at zero."""
+        with self._job_threads:
+            jobs = self._jobs.read()
+            counts = jobs.deliveries.setdefault(webhook, dict.fromkeys(DELIVERY_OUTCOMES, 0))
+            if outcome:
+                counts[outcome] += 1
+            self._jobs.write(jobs)
 
     def render(self) -> tuple[bytes, str]:
         """The body and content type of a scrape. For any process and any thread."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 MAX_DEPARTED_MOUNTS = 256
 
 OUTCOMES = ("allowed", "denied", "error")
+DELIVERY_OUTCOMES = ("delivered", "failed", "abandoned", "missed")
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ class Jobs:
     """By job and mount, with the longest idle first."""
     crawled: dict[str, float] = field(default_factory=dict)
     """When each mount was last crawled."""
+    deliveries: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By webhook, then by outcome."""
 
 
 def _totals(sample: Sample) -> dict[str, int]:
