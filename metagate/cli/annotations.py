@@ -1,4 +1,4 @@
-"""`tag add`, `tag remove` and `annotate`."""
+"""`tag` and `annotate`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,7 +17,7 @@ from metagate.v1.governance_pb2 import AnnotateResponse, Annotation, GetAnnotati
 if TYPE_CHECKING:
     from metagate.client import Client
 
-tag_app = typer.Typer(help="Add and remove tags.", no_args_is_help=True)
+tag_app = typer.Typer(help="Add and remove tags, and stop them from following lineage.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(help="The full name of a namespace or an asset.")]
 Tags = Annotated[list[str], typer.Argument(help="Tags such as pii.email.")]
@@ -38,6 +38,10 @@ def add(
     name: Name,
     tags: Tags,
     column: Column = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Change nothing; show the columns and readers that it would reach."),
+    ] = False,
     expected: ExpectedVersion = None,
     user: User = None,
     groups: Groups = None,
@@ -46,8 +50,19 @@ def add(
     """Add tags to a name, which covers all below it, or to a column."""
     column, principal = _read_column(column), read_principal(user, groups)
     with server.connect() as client:
-        reply = client.set_tags(name, add=tags, column=column, expected_version=expected, principal=principal)
-        _report(client, reply, "tagged", name, column, as_json)
+        reply = client.set_tags(
+            name, add=tags, column=column, dry_run=dry_run, expected_version=expected, principal=principal
+        )
+        if not dry_run:
+            _report(client, reply, "tagged", name, column, as_json)
+            return
+        if not as_json:
+            output.print_table(
+                ["NAME", "COLUMN", "TAGS", "RECENT READERS"],
+                [(one.name, one.column, ", ".join(one.tags), ", ".join(one.readers)) for one in reply.reach],
+            )
+        report(reply, "dry run: nothing was changed", as_json, reply.warnings)
+        _check_spelling(client, name, column, "")
 
 
 @tag_app.command()
@@ -62,13 +77,55 @@ def remove(
     groups: Groups = None,
     as_json: AsJson = False,
 ) -> None:
-    """Remove tags that `tag add` placed."""
+    """Remove tags that `tag add` placed, or that a sample gave."""
     column, principal = _read_column(column), read_principal(user, groups)
     with server.connect() as client:
         reply = client.set_tags(
             name, remove=tags, column=column, expected_version=expected, principal=principal
         )
         _report(client, reply, "untagged", name, column, as_json)
+
+
+@tag_app.command()
+@asks_server
+def stop(
+    server: Server,
+    name: Name,
+    tags: Tags,
+    column: Column = None,
+    expected: ExpectedVersion = None,
+    user: User = None,
+    groups: Groups = None,
+    as_json: AsJson = False,
+) -> None:
+    """Keep lineage from bringing tags to a column or a name, or past it."""
+    column, principal = _read_column(column), read_principal(user, groups)
+    with server.connect() as client:
+        reply = client.set_tags(
+            name, stop=tags, column=column, expected_version=expected, principal=principal
+        )
+        _report(client, reply, f"stopped {', '.join(tags)} at", name, column, as_json)
+
+
+@tag_app.command()
+@asks_server
+def resume(
+    server: Server,
+    name: Name,
+    tags: Tags,
+    column: Column = None,
+    expected: ExpectedVersion = None,
+    user: User = None,
+    groups: Groups = None,
+    as_json: AsJson = False,
+) -> None:
+    """Undo `tag stop`."""
+    column, principal = _read_column(column), read_principal(user, groups)
+    with server.connect() as client:
+        reply = client.set_tags(
+            name, resume=tags, column=column, expected_version=expected, principal=principal
+        )
+        _report(client, reply, f"resumed {', '.join(tags)} at", name, column, as_json)
 
 
 @asks_server
@@ -134,16 +191,20 @@ def _report(
 ) -> None:
     summary = f"{verb} {_spell(name, column)}: revision {reply.revision}, version {reply.version}"
     report(reply, summary, as_json, reply.warnings)
+    _check_spelling(client, name, column, "the change is kept, but ")
+
+
+def _check_spelling(client: "Client", name: str, column: str, outcome: str) -> None:
     # The server takes a name that does not exist yet, and a misspelt one would protect nothing.
     try:
         asset = client.get_asset(name, timeout=_LOOKUP_SECONDS).asset
     except NotFound:
-        output.warn(f"{name} was not found; the change is kept, but check the spelling")
+        output.warn(f"{name} was not found; {outcome}check the spelling")
     except MetagateError as error:
         output.warn(f"could not check that {_spell(name, column)} exists: {error}")
     else:
         if column and fold(column) not in {fold(one.name) for one in asset.columns}:
-            output.warn(f"{name} has no column {column!r}; the change is kept, but check the spelling")
+            output.warn(f"{name} has no column {column!r}; {outcome}check the spelling")
 
 
 def _print_annotations(annotations: Sequence[Annotation]) -> None:
@@ -154,6 +215,7 @@ def _print_annotations(annotations: Sequence[Annotation]) -> None:
         output.print_facts(
             [
                 ("tags", ", ".join(one.tags)),
+                ("stopped tags", ", ".join(one.stopped_tags)),
                 ("description", one.description),
                 ("owner", one.owner),
                 ("domain", one.domain),

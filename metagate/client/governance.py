@@ -13,22 +13,32 @@ def set_tags(
     *,
     add: Iterable[str] = (),
     remove: Iterable[str] = (),
+    stop: Iterable[str] = (),
+    resume: Iterable[str] = (),
     column: str = "",
+    dry_run: bool = False,
     expected_version: int | None = None,
     principal: Principal | None = None,
     timeout: float | None = None,
 ) -> Call[governance.SetTagsResponse]:
-    """Add and remove tags on a namespace, an asset or a column. The name need not exist yet."""
+    """Add and remove tags on a namespace, an asset or a column. The name need not exist yet.
+
+    `stop` keeps lineage from bringing tags there or past there, until `resume`. A `dry_run` changes nothing,
+    and gives the `reach` of `add`.
+    """
     request = governance.SetTagsRequest(
         name=name,
         column=column,
         add=several(add),
         remove=several(remove),
+        stop=several(stop),
+        resume=several(resume),
+        dry_run=dry_run,
         principal=principal,
         expected_version=expected_version,
         idempotency_key=_new_key(),
     )
-    return Call("SetTags", request, timeout, writes=True)
+    return Call("SetTags", request, timeout, writes=not dry_run)
 
 
 def annotate(

@@ -1,16 +1,28 @@
 """Tags, owners, descriptions and incident facts. No source is asked, so a name need not exist yet."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
 from metagate.catalog.caller import Caller
+from metagate.catalog.classification.dry_runs import dry_run
 from metagate.catalog.governance.authority import Authority
 from metagate.catalog.governance.writer import authorship_of, require_version
+from metagate.catalog.lineage.sight import Sight
 from metagate.catalog.requests import path_of
 from metagate.catalog.serving import Serving
-from metagate.catalog.state.entries import ANNOTATIONS, SOURCE_TAGS, Annotation, key_of, keys_at, text_of
+from metagate.catalog.state.entries import (
+    ANNOTATIONS,
+    SAMPLED_TAGS,
+    SOURCE_TAGS,
+    Annotation,
+    key_of,
+    keys_at,
+    text_of,
+)
 from metagate.formats.fields import suggest
 from metagate.model import limits
 from metagate.model.errors import FailedPrecondition, InvalidArgument
@@ -18,7 +30,15 @@ from metagate.model.names import Case, Path, fold, format_name
 from metagate.policy.doubts import about_columns, about_names, about_resource
 from metagate.policy.facts import Facts
 from metagate.policy.patterns import format_pattern
-from metagate.policy.rules import FROM_API, FROM_FILE, FROM_SOURCE
+from metagate.policy.rules import (
+    FROM_API,
+    FROM_FILE,
+    FROM_LINEAGE,
+    FROM_REGISTRATION,
+    FROM_SAMPLE,
+    FROM_SOURCE,
+    with_parents,
+)
 from metagate.policy.schema import read_owner, read_tag
 from metagate.store.records import Entry
 from metagate.store.transaction import Transaction
@@ -28,32 +48,53 @@ from metagate.v1 import governance_pb2 as api
 CERTIFICATIONS = ("certified", "deprecated", "draft")
 
 _FIELDS = ("description", "owner", "domain", "sla", "on_call", "retention", "certification")
-_ORIGINS = {FROM_FILE: "a policy file", FROM_API: "SetTags", FROM_SOURCE: "the source"}
+_ORIGINS = {
+    FROM_FILE: "a policy file",
+    FROM_API: "SetTags",
+    FROM_SOURCE: "the source",
+    FROM_REGISTRATION: "a registration",
+    FROM_SAMPLE: "a sample",
+}
+# A thread of its own, so that previews wait for each other and hold up no other call.
+_PREVIEWING = ThreadPoolExecutor(1, "tag-preview")
 
 
 class Annotations:
     def __init__(self, serving: Serving) -> None:
+        self._serving = serving
         self._writer = serving.writer
         self._mounts = serving.mounts
 
     async def set_tags(self, request: api.SetTagsRequest, caller: Caller) -> api.SetTagsResponse:
-        authority, path = await self._begin(request, caller, unseen=bool(request.remove))
+        authority, path = await self._begin(request, caller, unseen=bool(request.remove or request.stop))
         # A source's tag may be longer, and must still be removable.
-        for text in request.add:
+        for text in (*request.add, *request.stop):
             limits.require_within("characters in a tag", len(text), limits.TAG_LENGTH)
         added, removed = _tags(request.add), _tags(request.remove)
         if both := added & removed:
             raise InvalidArgument(f'the tag "{min(both)}" is both added and removed')
-        if not (added or removed):
-            raise InvalidArgument("give a tag to add or to remove")
+        stopped, resumed = _tags(request.stop), _tags(request.resume)
+        if both := stopped & resumed:
+            raise InvalidArgument(f'the tag "{min(both)}" is both stopped and resumed')
+        if not (added or removed or stopped or resumed):
+            raise InvalidArgument("give a tag to add or to remove, or to stop or to resume")
         authority.require_plain_tags(path, added)
+        if request.dry_run:
+            if removed or stopped or resumed:
+                raise InvalidArgument("a dry run takes only tags to add")
+            return await self._preview(authority, path, request.column, added)
         elsewhere = _given_elsewhere(authority, path, request.column)
-        still = []
+        still = [
+            f'the policy\'s "propagate" does not cover the tag "{tag}", so for now the stop does nothing'
+            for tag in sorted(stopped)
+            if not _may_propagate(tag, authority.picture.propagating)
+        ]
 
         def change(old: Annotation, transaction: Transaction) -> Annotation:
-            released = _release_kept(transaction, old, removed)
-            for tag in sorted((removed & elsewhere.keys()) - released):
-                if tag not in old.tags:
+            kept = _release_kept(transaction, old, removed)
+            released = kept | _dismiss_sampled(transaction, old, removed)
+            for tag in sorted((removed & elsewhere.keys()) - kept):
+                if tag not in old.tags and tag not in released:
                     raise FailedPrecondition(
                         f'the tag "{tag}" cannot be removed here: it comes from {elsewhere[tag]}'
                     )
@@ -61,7 +102,12 @@ class Annotations:
             still.extend(f'the tag "{tag}" was not there' for tag in sorted(removed - {*old.tags, *released}))
             tags = added.union(old.tags) - removed
             limits.require_within("tags on one name", len(tags), limits.TAGS)
-            return replace(old, tags=tuple(sorted(tags)))
+            still.extend(
+                f'the tag "{tag}" was not stopped' for tag in sorted(resumed.difference(old.stopped))
+            )
+            stops = stopped.union(old.stopped) - resumed
+            limits.require_within("stopped tags on one name", len(stops), limits.TAGS)
+            return replace(old, tags=tuple(sorted(tags)), stopped=tuple(sorted(stops)))
 
         revision, version = await self._write(request, authority, "set_tags", path, change)
         warnings = [*self._doubts(path, request.column), *still]
@@ -97,6 +143,19 @@ class Annotations:
                 if matches(value.name, format_name(path)) and authority.governs(path, [value.column])
             ]
         )
+
+    async def _preview(
+        self, authority: Authority, path: Path, column: str, tags: set[str]
+    ) -> api.SetTagsResponse:
+        serving = self._serving
+        sight = Sight(serving, authority.picture, authority.subject)
+        reply = await asyncio.wrap_future(
+            _PREVIEWING.submit(
+                dry_run, serving.store, serving.audit_folder, authority, sight, path, column, tags
+            )
+        )
+        reply.warnings.extend(self._doubts(path, column))
+        return reply
 
     async def _begin(self, request: Any, caller: Caller, *, unseen: bool) -> tuple[Authority, Path]:
         authority = await self._writer.authority(request, caller)
@@ -212,11 +271,31 @@ def _given_elsewhere(authority: Authority, path: Path, column: str) -> dict[str,
     for carrier, one in facts.placements([column]):
         here = len(one.resource) == len(path) and (carrier or "") == column
         spelled = not facts.sensitive or (one.resource, one.column or "") == (path, column)
-        if not (one.origin == FROM_API and here and spelled):
+        if one.origin == FROM_LINEAGE:
+            found = dict.fromkeys(one.tags, "lineage; stop it here, or remove it where it began") | found
+        elif not ((one.origin == FROM_SAMPLE and here) or (one.origin == FROM_API and here and spelled)):
             found.update(
                 dict.fromkeys(one.tags, f"{_ORIGINS[one.origin]}, on {format_pattern(one.resource)}")
             )
     return found
+
+
+def _may_propagate(tag: str, propagating: frozenset[str]) -> bool:
+    return tag in with_parents(propagating) or not propagating.isdisjoint(with_parents([tag]))
+
+
+def _dismiss_sampled(transaction: Transaction, place: Annotation, tags: set[str]) -> set[str]:
+    """Remove tags that samples gave, for good, and give those."""
+    dismissed: set[str] = set()
+    for entry, old in (
+        list(SAMPLED_TAGS.under(transaction, keys_at(place.name, place.column))) if tags else ()
+    ):
+        dismissed |= (some := tags.intersection(old.tags))
+        new = replace(
+            old, tags=tuple(sorted(set(old.tags) - some)), dismissed=tuple(sorted(some.union(old.dismissed)))
+        )
+        transaction.put(SAMPLED_TAGS.name, {entry.key: text_of(new)})
+    return dismissed
 
 
 def _release_kept(transaction: Transaction, place: Annotation, tags: set[str]) -> set[str]:

@@ -1,0 +1,92 @@
+"""The graph's edges as steps from one asset to the next, which values may take. Everything here blocks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from metagate.catalog.inventory.sightings import LINEAGE, read_assets
+from metagate.lineage.flows import CARRYING, is_slot, read_flows
+from metagate.lineage.statements import Flow
+from metagate.model import kinds
+from metagate.model.names import fold
+from metagate.store import inventory
+from metagate.store.graph import Edge
+from metagate.store.view import View
+
+_UNKNOWN = (Flow("", "", "indirect"),)
+
+
+class Hop(NamedTuple):
+    """Its columns are folded, and empty where lineage does not say."""
+
+    source: str
+    source_column: str
+    target: str
+    target_column: str
+    known: frozenset[str] | None = None
+    """Where a column is not said: the target's columns, or None if they are not known either."""
+
+
+class _Step(NamedTuple):
+    source: str
+    source_column: str
+    target: int
+    target_column: str
+    only_read: bool
+    """Lineage says that the column is read, and not what becomes of any."""
+
+
+def hops_of(view: View, edges: Sequence[Edge], matters: Callable[[str, str], bool]) -> Iterator[Hop]:
+    """`matters` takes a name and a column, or none for any, and says whether a tag may leave it."""
+    names = {row.id: row.name for row in inventory.listed(view, {edge.source for edge in edges}).values()}
+    steps = [
+        step
+        for edge in edges
+        if edge.source in names
+        for step in _steps(names[edge.source], edge)
+        if matters(step.source, step.source_column)
+    ]
+    targets = inventory.listed(view, {step.target for step in steps})
+    unsure = {
+        step.target
+        for step in steps
+        if not (step.source_column and step.target_column) or "." in step.target_column
+    }
+    schemas = {
+        node: frozenset(fold(column.name) for column in asset.columns)
+        for node, asset in read_assets(view, unsure).items()
+        if asset.columns
+    }
+    for source, column, node, target_column, only_read in steps:
+        target, known = targets.get(node), schemas.get(node)
+        # A job from an event holds no data. What it writes is reached through its slots.
+        if not target or (target.kind == kinds.JOB and target.witness == LINEAGE):
+            continue
+        if known or not only_read:
+            for holder in _holders(target_column, known):
+                yield Hop(source, column, target.name, holder, known)
+
+
+def _steps(source: str, edge: Edge) -> Iterator[_Step]:
+    ends = []
+    for flow in _UNKNOWN if edge.flows is None else read_flows(edge.flows):
+        if not is_slot(flow.source):
+            target, column = read_slot(flow.target) if is_slot(flow.target) else (edge.target, flow.target)
+            ends.append((flow, target, column))
+    mapped = {target for _, target, column in ends if column}
+    for flow, target, column in ends:
+        only_read = bool(flow.source) and flow.how == "indirect" and target not in mapped
+        if flow.how in CARRYING or only_read or (not flow.source and flow.how == "indirect"):
+            yield _Step(source, fold(flow.source), target, fold(column), only_read)
+
+
+def read_slot(column: str) -> tuple[int, str]:
+    _, output, name = column.split("\t", 2)
+    return int(output, 16), name
+
+
+def _holders(column: str, known: frozenset[str] | None) -> list[str]:
+    """A mask covers a whole column, so a field's tag goes to the column that holds it."""
+    outer = column.partition(".")[0]
+    if not outer or outer == column or (known and column in known):
+        return [column]
+    return [outer] if known and outer in known else [outer, column]
