@@ -17,6 +17,7 @@ from metagate.cli import (
     dead_letters,
     history,
     impact,
+    ingest,
     mounts,
     output,
     policy,
@@ -47,6 +48,7 @@ for command in (
 policy.app.command()(policy_diff.diff)
 policy.app.command()(writes.rollback)
 app.add_typer(annotations.tag_app, name="tag")
+app.add_typer(ingest.app, name="ingest")
 app.add_typer(rules.app, name="rule")
 app.add_typer(dead_letters.app, name="dead-letters")
 app.add_typer(register.kind_app, name="kind")

@@ -48,7 +48,7 @@ class Document:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._text = _read_text(path)
+        self._text = read_text(path)
         self._is_json = path.suffix.lower() == ".json"
         try:
             self.data = _read_json(self._text) if self._is_json else read_yaml(self._text)
@@ -108,7 +108,7 @@ class Document:
         return self.problem(place, f"expected {_EXPECTED[kind]}")
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InvalidFile([f"{path}: the file is larger than the limit of {MAX_BYTES >> 20} MiB"])

@@ -26,6 +26,8 @@ class SqlLineage:
     """The columns of the inputs of queries that write nothing. None where any may be read."""
     kinds: Mapping[Ref, str] = field(default_factory=dict)
     """`table` or `view`, for the outputs that are made anew."""
+    unparsed: int = 0
+    """How many characters fell back to table level."""
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Findings:
         self.columns: dict[Ref, tuple[str, ...]] = {}
         self.kinds: dict[Ref, str] = {}
         self.notes: dict[str, None] = {}
+        self.unparsed = 0
         self._written: dict[Ref | None, dict[Ref, _Pair]] = {}
 
     def add(self, target: Ref | None, relation: Relation, tables: Iterable[Ref], note: str = "") -> None:
@@ -92,6 +95,7 @@ class Findings:
             note="; ".join(list(notes)[:5]),
             read=read,
             kinds=self.kinds,
+            unparsed=self.unparsed,
         )
 
 

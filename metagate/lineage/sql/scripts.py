@@ -23,6 +23,8 @@ from metagate.model.names import fold
 LONGEST_PARSED = 500_000
 LONGEST_SCANNED = 4_000_000
 MOST_SCANNED_PAIRS = 10_000
+COMMON_DIALECTS = ("", "trino", "spark", "postgres", "mysql", "bigquery", "snowflake", "duckdb", "tsql")
+"""To try where none is known. Those that quote names with `"` come first, or a column could be lost."""
 
 _DIALECTS = {
     "postgresql": "postgres",
@@ -30,6 +32,8 @@ _DIALECTS = {
     "sqlserver": "tsql",
     "mssql": "tsql",
     "synapse": "tsql",
+    "glue": "spark",
+    "alloydb": "postgres",
 }
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 _SEARCH_PATH = re.compile(
@@ -63,7 +67,7 @@ def find_dialect(name: str) -> Dialect | None:
 
 def read_sql(
     text: str,
-    dialect: str,
+    dialect: str | Sequence[str],
     *,
     name_table: Callable[[Parts], Ref],
     columns_of: Callable[[Ref], Sequence[str] | None],
@@ -74,10 +78,17 @@ def read_sql(
 
     `target` takes the result of a query that names no table to write. `by_position` matches that result to
     the target's columns in their order, as a view's is. A dialect that is not known is read as generic SQL.
+    Of several dialects, the first that parses the most of the text is taken.
     """
-    script = _Script(Tables(find_dialect(dialect) or Dialect(), name_table, columns_of), target, by_position)
-    script.read(_NOT_TEXT.sub("\ufffd", text[:LONGEST_SCANNED].removeprefix("\ufeff")))
-    return script.findings.result()
+    text, tried = _NOT_TEXT.sub("\ufffd", text[:LONGEST_SCANNED].removeprefix("\ufeff")), []
+    for name in [dialect] if isinstance(dialect, str) else dialect:
+        tables = Tables(find_dialect(name) or Dialect(), name_table, columns_of)
+        script = _Script(tables, target, by_position)
+        script.read(text)
+        tried.append(script.findings.result())
+        if not tried[-1].unparsed or len(text) > LONGEST_PARSED or tables.spent:
+            break
+    return min(tried, key=lambda one: one.unparsed)
 
 
 class _Script:
@@ -199,6 +210,7 @@ class _Script:
     def _fall_back(self, text: str, why: str) -> None:
         note = f"{why}, so its lineage is by table"
         self.findings.notes[note] = None
+        self.findings.unparsed += len(text)
         for named in words.scan(text, self._tables.spelling):
             read: dict[Ref, None] = {}
             for parts in named.read[:MOST_SCANNED_PAIRS]:

@@ -38,9 +38,13 @@ class Tables:
         self._name_table, self._columns_of = name_table, columns_of
         self._steps = 0
 
+    @property
+    def spent(self) -> bool:
+        return self._steps > STEPS
+
     def spend(self, steps: int) -> None:
         self._steps += steps
-        if self._steps > STEPS:
+        if self.spent:
             raise Unreadable("it is too complex")
 
     def spell(self, node: exp.Expr) -> str:
