@@ -1,14 +1,15 @@
 """Names of the form `mount.schema.table`, answered by the reader for the database's dialect."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, String, cast, column, func, quoted_name, select, table
 
 from metagate.adapters.call import Call
 from metagate.adapters.contract import Ability, Adapter, Child, Listing
+from metagate.adapters.sampling import Sampling
 from metagate.adapters.sql.config import SqlConfig
 from metagate.adapters.sql.database import Database
 from metagate.adapters.sql.inspected import InspectedReader
@@ -32,7 +33,7 @@ _READERS: dict[str, type[Reader]] = {
 }
 
 
-class SqlAdapter(Adapter[SqlConfig]):
+class SqlAdapter(Adapter[SqlConfig], Sampling):
     config_class = SqlConfig
     abilities = frozenset({Ability.SCAN})
 
@@ -59,6 +60,17 @@ class SqlAdapter(Adapter[SqlConfig]):
             for schema in self.list_children((), call).children:
                 with suppress(NotFound):  # Dropped since it was listed.
                     yield from self.scan((schema.name,), call)
+
+    def sample(
+        self, path: Path, columns: Sequence[str], rows: int, length: int, call: Call
+    ) -> list[list[str]]:
+        try:
+            return self._read(partial(_sample, columns, rows, length), path, call)
+        except Exception:
+            # A database's own words may quote a value, so they are neither passed on nor chained.
+            pass
+        call.remaining()
+        raise SourceRefused("its values could not be read; check that the mount's user may select from it")
 
     def close(self) -> None:
         self._database.close()
@@ -90,6 +102,15 @@ def _scan_schema(case: Case, reader: Reader, path: Path) -> list[tuple[Path, Ass
             except SourceRefused as error:
                 assets[name] = Asset(kind=asset.kind, warnings=[str(error)])
     return [((*path, name), asset) for name, asset in assets.items()]
+
+
+def _sample(columns: Sequence[str], rows: int, length: int, reader: Reader, path: Path) -> list[list[str]]:
+    schema, name = (quoted_name(segment, quote=True) for segment in path)
+    # Named with their table, since SQLite takes a lone quoted name of no column for a text.
+    source = table(name, *(column(quoted_name(one, quote=True)) for one in columns), schema=schema)
+    query = select(*(func.substr(cast(one, String), 1, length) for one in source.c)).limit(rows)
+    found = reader.connection.execute(query).all()
+    return [[row[at] for row in found if isinstance(row[at], str)] for at in range(len(columns))]
 
 
 def _get_asset(reader: Reader, path: Path) -> Asset:

@@ -38,6 +38,7 @@ class Origins:
     def __init__(self, picture: Picture) -> None:
         self._picture = picture
         self._by_name: dict[str, _Labelled] = {}
+        self._by_column: dict[str, tuple[str, ...]] = {}
         self.classifying = any(self.propagates(one.tag) for one in picture.index.classifiers.all)
         """Whether a column may be an origin by its name alone."""
 
@@ -48,11 +49,16 @@ class Origins:
         """The propagating tags that it has by any means but lineage and classifiers."""
         return self._labelled(name).tags
 
-    def classified(self, column: str) -> set[str]:
+    def classified(self, column: str) -> tuple[str, ...]:
         if not (self.classifying and column):
-            return set()
-        infer, names = self._picture.index.classifiers.infer, {column, *column.split(".")}
-        return {tag for name in names for _, tag in infer(name, "") if self.propagates(tag)}
+            return ()
+        if (known := self._by_column.get(column)) is None:
+            if len(self._by_column) >= _MOST_KEPT:
+                self._by_column.clear()
+            infer, names = self._picture.index.classifiers.infer, {column, *column.split(".")}
+            tags = {tag for name in names for _, tag in infer(name, "")}
+            known = self._by_column[column] = tuple(filter(self.propagates, tags))
+        return known
 
     def stops(self, name: str, column: str, tag: str) -> bool:
         stops = self._labelled(name).stops

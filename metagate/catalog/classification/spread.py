@@ -69,7 +69,7 @@ class Spread:
             if not (hop.source_column and hop.target_column):
                 unsure.append(hop)
             for source, target in self._pairs(hop):
-                for tag, origins in self._leaving(*source).items():
+                for tag, origins in self._leaving(source, target[1]).items():
                     # Or each guess by name would repeat what the whole asset has.
                     if hop.source_column or hop.target_column or not source[1] or self._has(source, tag):
                         self._carry(source, target, tag, origins)
@@ -93,7 +93,7 @@ class Spread:
         while level := self.waiting:
             self.waiting = {}
             for source, target, tag in (step for name in level for step in steps.get(name, ())):
-                self._carry(source, target, tag, self._leaving(*source).get(tag, set()))
+                self._carry(source, target, tag, self._leaving(source, target[1]).get(tag, set()))
         self.waiting, self.changed = waiting, changed
         for name, columns in before.items():
             now = self.reached.get(name, {})
@@ -117,7 +117,7 @@ class Spread:
     def _matters(self, name: str, column: str) -> bool:
         if not self._is_tagged(name):
             return bool(self.origins.classified(column))
-        return not column or bool(self._leaving(name, column))
+        return not column or bool(self._leaving((name, column), ""))
 
     def _has(self, place: Place, tag: str) -> bool:
         name, column = place
@@ -126,7 +126,7 @@ class Spread:
         )
 
     def _pairs(self, hop: Hop) -> Iterator[tuple[Place, Place]]:
-        """Where lineage does not say, a column is taken to keep its name, and an asset's tags to cover all."""
+        """Where lineage does not say, a column keeps its name, and an asset's tags cover all."""
         source, column, target, target_column, known = hop
         if target_column:
             yield (source, column or target_column), (target, target_column)
@@ -136,10 +136,12 @@ class Spread:
             if not column or known is None or column in known:
                 yield (source, column), (target, column)
 
-    def _leaving(self, name: str, column: str) -> dict[str, set[Place]]:
-        """The tags that its values take along, each with where it began."""
+    def _leaving(self, source: Place, into: str) -> dict[str, set[Place]]:
+        """The tags that its values take along into a column, each with where it began."""
+        name, column = source
         placed, reached = self.origins.placed(name), self.reached.get(name, {})
-        tags = {tag: {(name, column)} for tag in self.origins.classified(column)}
+        # Most copies keep their name, and need no entry to be classified alike.
+        tags = {tag: {source} for tag in self.origins.classified(column) if column != into}
         for outer in enclosing(column):
             for tag in placed.get(outer, ()):
                 tags.setdefault(tag, set()).add((name, outer))
