@@ -52,7 +52,13 @@ $(VENV)/.cerbos: | $(BIN)/uv
 			"@cerbos/cerbos-$$(node -p 'process.platform + "-" + process.arch')@0.55"
 	@test ! -d $(VENV)/cerbos || touch $@
 
-test-real: $(VENV)/.real $(PROGRAMS) $(VENV)/.trino $(VENV)/.cerbos
+# In an environment of its own, since it pins an older protobuf.
+$(VENV)/.dbt: requirements/dbt.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(VENV)/dbt
+	$(BIN)/uv pip install --quiet --python $(VENV)/dbt/bin/python --requirement requirements/dbt.txt
+	@touch $@
+
+test-real: $(VENV)/.real $(PROGRAMS) $(VENV)/.trino $(VENV)/.cerbos $(VENV)/.dbt
 	$(BIN)/pytest -q -n 2 --dist loadgroup -m real
 
 # `make load ARGS="steady --rounds 3"` passes options on.
@@ -95,4 +101,5 @@ pins: | $(BIN)/uv
 	$(COMPILE) --all-extras --no-emit-package gssapi pyproject.toml requirements/dev.in -o requirements/dev.txt
 	$(COMPILE) --constraint requirements/dev.txt requirements/real.in -o requirements/real.txt
 	$(COMPILE) --constraint requirements/dev.txt requirements/deploy.in -o requirements/deploy.txt
+	$(COMPILE) requirements/dbt.in -o requirements/dbt.txt
 	echo gssapi | $(COMPILE) --constraint requirements/dev.txt - -o requirements/kerberos.txt
