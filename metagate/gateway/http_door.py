@@ -15,8 +15,9 @@ from metagate.catalog.caller import Role
 from metagate.catalog.pacing import by_size
 from metagate.formats.fields import suggest
 from metagate.gateway.dispatch import Dispatcher, Envelope, Read, message_of
+from metagate.gateway.http_bodies import TooLarge, WrongMediaType, read_body
 from metagate.gateway.json_messages import read_json, write_json
-from metagate.gateway.lineage_door import LineageDoor
+from metagate.gateway.lineage_door import PATHS, LineageDoor
 from metagate.gateway.methods import METHODS, TRINO, Method
 from metagate.gateway.server_settings import is_loopback
 from metagate.gateway.telemetry.logs import request_id_for
@@ -41,16 +42,13 @@ _STATUS = {
 _READING = ("GET", "HEAD")
 _METHODS = {f"/{method.service}/{method.name}": method for method in METHODS}
 _TRINO_ROUTES = {f"/v1/data/trino/{route}": route for route in TRINO}
+_EVENT_ROUTES = {path: path for path in PATHS}
 
 Route = Callable[[web.BaseRequest, Envelope], Awaitable[web.Response]]
 
 log = logging.getLogger(__name__)
 # Bytes that are not HTTP, such as a gRPC client's on the wrong port, get a 400 and need no traceback.
 log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
-
-
-class _WrongMediaType(errors.InvalidArgument):
-    pass
 
 
 class HttpDoor:
@@ -80,6 +78,8 @@ class HttpDoor:
                 self.routes["POST", path] = partial(self._call, method, partial(_read, method))
         for path, route in _TRINO_ROUTES.items():
             self.routes["POST", path] = partial(self._ask_for_trino, route)
+        for path in PATHS:
+            self.routes["POST", path] = partial(self._take_events, path)
 
     async def open(self, listener: socket.socket) -> None:
         loop = asyncio.get_running_loop()
@@ -87,6 +87,7 @@ class HttpDoor:
             self._handle,
             request_factory=partial(web.BaseRequest, loop=loop, client_max_size=limits.REQUEST_BYTES),
             handler_cancellation=True,
+            auto_decompress=False,
             access_log=None,
             logger=log,
             max_field_size=limits.HEADER_BYTES,
@@ -118,7 +119,7 @@ class HttpDoor:
                 _require_own_origin(request)
             response = await (route or self._no_route)(request, envelope)
         except errors.MetagateError as error:
-            response = _refusal(error, 415 if isinstance(error, _WrongMediaType) else None)
+            response = _refusal(error, 415 if isinstance(error, WrongMediaType) else None)
         response.headers["X-Request-Id"] = given_id
         return response
 
@@ -135,6 +136,18 @@ class HttpDoor:
     async def _ask_for_trino(self, route: str, request: web.BaseRequest, envelope: Envelope) -> web.Response:
         secret = request.query.get("secret")
         reply = await self._trino.answer(route, envelope, secret, partial(_json_body, request))
+        return web.Response(body=reply, content_type=JSON)
+
+    async def _take_events(self, path: str, request: web.BaseRequest, envelope: Envelope) -> web.Response:
+        """Producers go by the status alone, so it must tell whether to send again."""
+        try:
+            reply = await self._lineage.answer(path, envelope, partial(_json_body, request))
+        except TooLarge as error:
+            return _refusal(error, 413)
+        except (errors.ResourceExhausted, errors.Unavailable) as error:
+            response = _refusal(error)
+            response.headers["Retry-After"] = "1"
+            return response
         return web.Response(body=reply, content_type=JSON)
 
     def _ready(self) -> web.Response:
@@ -154,11 +167,15 @@ class HttpDoor:
         method = _METHODS.get(request.path)
         if method and method.streaming:
             return _refusal(errors.Unimplemented(f"{method.name} needs gRPC; over HTTP, use DecideBatch"))
-        if name := method.name if method else _TRINO_ROUTES.get(request.path):
+        if (
+            name := method.name
+            if method
+            else _TRINO_ROUTES.get(request.path) or _EVENT_ROUTES.get(request.path)
+        ):
             response = _refusal(errors.Unimplemented(f"call {name} with POST"), 405)
             response.headers["Allow"] = "POST"
             return response
-        paths = [*_METHODS, *_TRINO_ROUTES, *self.probes, "/metrics"]
+        paths = [*_METHODS, *_TRINO_ROUTES, *PATHS, *self.probes, "/metrics"]
         return _refusal(errors.Unimplemented(f"no such route; {suggest(request.path[:200], paths)}"), 404)
 
 
@@ -204,8 +221,8 @@ def _certificate(request: web.BaseRequest) -> bytes:
 
 async def _read(method: Method, request: web.BaseRequest) -> tuple[Message, int]:
     if (media_type := _media_type(request)) not in (JSON, PROTO):
-        raise _WrongMediaType(f"set Content-Type to {JSON} or {PROTO}")
-    body = await _body(request)
+        raise WrongMediaType(f"set Content-Type to {JSON} or {PROTO}")
+    body = await read_body(request)
     if media_type == PROTO:
         return method.parse(body), len(body)
     return await by_size(len(body), read_json, body, method.request_class), len(body)
@@ -213,8 +230,8 @@ async def _read(method: Method, request: web.BaseRequest) -> tuple[Message, int]
 
 async def _json_body(request: web.BaseRequest) -> bytes:
     if _media_type(request) != JSON:
-        raise _WrongMediaType(f"set Content-Type to {JSON}")
-    return await _body(request)
+        raise WrongMediaType(f"set Content-Type to {JSON}")
+    return await read_body(request)
 
 
 def _media_type(request: web.BaseRequest) -> str:
@@ -226,22 +243,6 @@ def _timeout(request: web.BaseRequest) -> float | None:
     if text is not None and not (text.isdecimal() and len(text) <= 10):
         raise errors.InvalidArgument("Connect-Timeout-Ms must be a number of at most 10 digits")
     return None if text is None else int(text) / 1000
-
-
-async def _body(request: web.BaseRequest) -> bytes:
-    try:
-        # A small body comes with its headers.
-        if (content := request.content).is_eof() and content.total_bytes <= limits.REQUEST_BYTES:
-            return content.read_nowait()
-        if (request.content_length or 0) <= limits.REQUEST_BYTES:
-            return await request.read()
-    except web.HTTPRequestEntityTooLarge:
-        pass
-    except web.RequestPayloadError:
-        raise errors.InvalidArgument("the body cannot be decoded as its headers say") from None
-    raise errors.ResourceExhausted(
-        f"the request is larger than the limit of {limits.REQUEST_BYTES >> 20} MiB"
-    )
 
 
 def _refusal(error: errors.MetagateError, status: int | None = None) -> web.Response:

@@ -4,8 +4,10 @@ import json
 import shutil
 import subprocess
 import sys
+import threading
 import urllib.request
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +32,29 @@ class Result(NamedTuple):
     types: list[str]
 
 
+class _Relay(BaseHTTPRequestHandler):
+    """The event listener's address is fixed when Trino starts, before any test has a gateway."""
+
+    def do_POST(self):
+        body = self._body()
+        receiver = self.server.receiver
+        self.send_response(receiver(self.path, body, dict(self.headers)) if receiver else 200)
+        self.send_header("Content-Length", "0")
+        self.end_headers()
+
+    def _body(self):
+        if length := self.headers["Content-Length"]:
+            return self.rfile.read(int(length))
+        chunks = []
+        while size := int(self.rfile.readline(), 16):
+            chunks.append(self.rfile.read(size + 2)[:-2])
+        self.rfile.readline()
+        return b"".join(chunks)
+
+    def log_message(self, *_):
+        pass
+
+
 class Trino:
     """It starts with no catalog, and allows everything outside `asking`."""
 
@@ -41,6 +66,9 @@ class Trino:
         self.folder = folder
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
+        self.relay = ThreadingHTTPServer(("127.0.0.1", 0), _Relay)
+        self.relay.receiver = None
+        threading.Thread(target=self.relay.serve_forever, daemon=True).start()
         self._install_plugins()
         self._write_settings(port)
         command = [*JAVA, "-Dconfig=etc/config.properties", "-cp", f"{HOME}/lib/*"]
@@ -81,6 +109,15 @@ class Trino:
         finally:
             file.write_text(before)
 
+    @contextmanager
+    def reporting(self, receiver):
+        """`receiver(path, body, headers)` gets the event listener's requests, and gives a status."""
+        self.relay.receiver = receiver
+        try:
+            yield
+        finally:
+            self.relay.receiver = None
+
     def _install_plugins(self):
         plugin = self.folder / "plugin/opa"
         services = plugin / "classes/META-INF/services"
@@ -91,7 +128,7 @@ class Trino:
         for part in ("core", "databind", "datatype-jdk8"):
             [jar] = HOME.glob(f"lib/jackson-{part}-2*.jar")
             (plugin / jar.name).symlink_to(jar)
-        for name in ("hive", "memory"):
+        for name in ("hive", "memory", "http-event-listener"):
             (plugin.with_name(name)).symlink_to(HOME / "plugin" / name)
 
     def _write_settings(self, port):
@@ -110,6 +147,14 @@ class Trino:
                 "task.concurrency": 1,
             },
             "access-control": {"access-control.name": "opa", "settings": self.folder / "opa.properties"},
+            "event-listener": {
+                "event-listener.name": "http",
+                "http-event-listener.log-completed": "true",
+                "http-event-listener.connect-ingest-uri": (
+                    f"http://127.0.0.1:{self.relay.server_port}/api/v1/trino/events"
+                ),
+                "http-event-listener.connect-http-headers": "Authorization:Bearer secret-of-listener",
+            },
         }
         (self.folder / "etc").mkdir()
         (self.folder / "opa.properties").touch()
@@ -127,6 +172,8 @@ def starting_trino(tmp_path_factory):
     server = Trino(tmp_path_factory.mktemp("trino"))
     yield server
     server.process.kill()
+    server.relay.shutdown()
+    server.relay.server_close()
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,67 @@
-"""Taking accepted events into the graph."""
+"""The background jobs of ingestion."""
 
+import asyncio
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from metagate.catalog.ingestion.drain import Drain
 from metagate.catalog.ingestion.settings import IngestionSettings
 from metagate.catalog.jobs.site import Site
+from metagate.model.errors import Aborted, MetagateError
+from metagate.store import dead_letters, inbox
+from metagate.store.store import Store
+
+POLL_SECONDS = 0.2
+MEASURE_SECONDS = 1.0
+# A replica that lost to another leaves the work to that one for so long.
+YIELD_SECONDS = 1.0
+LONGEST_PAUSE_SECONDS = 5.0
+_FEW_EVENTS = 200
+
+Publish = Callable[[int, float | None, int], None]
+"""Takes the events that wait, when the oldest was accepted, and the number of dead letters."""
 
 
-async def keep_ingesting(site: Site, settings: IngestionSettings) -> None:
-    pass
+async def keep_ingesting(site: Site, settings: IngestionSettings, publish: Publish) -> None:
+    stopping = threading.Event()
+    works = [asyncio.to_thread(_keep_draining, site, stopping), _keep_measuring(site.store, publish)]
+    if settings.kafka:
+        from metagate.catalog.ingestion.kafka import keep_consuming
+
+        works.append(keep_consuming(site, settings.kafka, settings.max_backlog))
+    try:
+        await asyncio.gather(*works)
+    finally:
+        stopping.set()
+
+
+def _keep_draining(site: Site, stopping: threading.Event) -> None:
+    drain, attempts, pause, failing = Drain(site.store, site.names), site.attempts("ingest"), 0.0, True
+    while not stopping.wait(pause):
+        try:
+            count = drain.step()
+        except Aborted:
+            pause = YIELD_SECONDS
+        except Exception as error:
+            pause, failing = attempts.failed(error, LONGEST_PAUSE_SECONDS), True
+        else:
+            if count or failing:
+                attempts.succeeded()
+            # A trickle is left to gather, since each step costs two syncs of the disk.
+            pause, failing = (
+                0.0 if count >= _FEW_EVENTS else POLL_SECONDS / 10 if count else POLL_SECONDS,
+                False,
+            )
+
+
+async def _keep_measuring(store: Store, publish: Publish) -> None:
+    def measure() -> None:
+        with store.database.asking() as connection:
+            backlog = inbox.backlog(connection)
+            publish(backlog.events, backlog.oldest_time, dead_letters.count(connection))
+
+    while True:
+        with suppress(MetagateError):
+            await asyncio.to_thread(measure)
+        await asyncio.sleep(MEASURE_SECONDS)

@@ -116,6 +116,13 @@ def of_mounts(reports: Sequence[Report], live: Sequence[Sample]) -> Iterator[Met
     yield _gauge("mount_awaiting_tags", "1 until the mount's tags are first imported.", waiting, "mount")
 
 
+def of_inbox(events: float, oldest_time: float, dead_letters: float) -> Iterator[Metric]:
+    yield _gauge("ingestion_backlog", "Lineage events that are accepted and not yet in the graph.", events)
+    lag = max(0.0, time.time() - oldest_time) if oldest_time else 0.0
+    yield _gauge("ingestion_lag_seconds", "How long the oldest of them has waited, or 0.", lag)
+    yield _gauge("ingestion_dead_letters", "Lineage events that could not be used.", dead_letters)
+
+
 def of_jobs(jobs: Jobs, live: Sequence[Sample]) -> Iterator[Metric]:
     # The label is not `job`, which Prometheus gives to every series that it scrapes.
     mounts = {"", *(mount.name for sample in live for mount in sample.mounts)}

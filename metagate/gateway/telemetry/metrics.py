@@ -60,6 +60,7 @@ class NodeMetrics:
         self._worker_restarts = shared_numbers(1)
         self._background_restarts = shared_numbers(1)
         self._policy_refused = shared_numbers(1)
+        self._inbox = shared_numbers(3)
         self._jobs = SharedValue(Jobs, _MAX_BYTES)
         self._job_threads = threading.Lock()
 
@@ -107,6 +108,14 @@ class NodeMetrics:
                 counts[outcome] += 1
             self._jobs.write(jobs)
 
+    def inbox_measured(self, events: int, oldest_time: float | None, dead_letters: int) -> None:
+        """For one thread of the background process."""
+        self._inbox[0], self._inbox[1], self._inbox[2] = (
+            float(events),
+            oldest_time or 0.0,
+            float(dead_letters),
+        )
+
     def render(self) -> tuple[bytes, str]:
         """The body and content type of a scrape. For any process and any thread."""
         return generate_latest(self), CONTENT_TYPE
@@ -129,4 +138,5 @@ class NodeMetrics:
         yield from families.of_decisions(reports)
         yield from families.of_policy(live, self._policy_refused[0])
         yield from families.of_mounts(reports, live)
+        yield from families.of_inbox(*self._inbox)
         yield from families.of_jobs(self._jobs.read(), live)

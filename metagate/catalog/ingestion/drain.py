@@ -1,0 +1,219 @@
+"""Taking the oldest events of the inbox into the graph. Everything here blocks.
+
+Every replica may try. Each write checks and changes a token, so one whose reading is out of date fails. An
+event leaves the inbox only after all that it says is written, and reading it twice does no harm.
+"""
+
+import logging
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy.exc import OperationalError
+
+from metagate.catalog.ingestion.accepting import OPENLINEAGE, TRINO
+from metagate.catalog.lineage.names import Names
+from metagate.catalog.lineage.recording import record
+from metagate.lineage import openlineage, trino
+from metagate.lineage.runs import Run, statement_of, with_run
+from metagate.lineage.statements import Statement
+from metagate.model.errors import Aborted, InvalidArgument, MetagateError
+from metagate.store import dead_letters, inbox
+from metagate.store.dead_letters import Letter
+from metagate.store.inbox import Event
+from metagate.store.inventory import id_of
+from metagate.store.records import Intent
+from metagate.store.store import Store
+from metagate.store.transaction import Transaction
+
+EVENTS_AT_ONCE = 1_000
+BYTES_AT_ONCE = 8 << 20
+WRITE_SECONDS = 0.025
+# Reading stops after the parcel in which this passes, so that slow SQL does not hold back what is read.
+_READ_SECONDS = 0.5
+# SQLite has no queue for its lock, so other writers get in only through a gap.
+_REST_SECONDS = 0.008
+_LIGHTEST, _HEAVIEST = 100.0, 20_000.0
+_TOKEN = "ingestion turn"
+_INTENT = Intent("ingest")
+_READERS = {OPENLINEAGE: openlineage.read_event, TRINO: trino.read_query}
+
+log = logging.getLogger(__name__)
+
+
+class _Kept(Struct):
+    """For one reporter. It is stored, so every later release must read it."""
+
+    runs: list[Run] = []
+    recorded: float = 0.0
+    """The time of its statement in the graph, which must always grow."""
+
+
+class _Read(NamedTuple):
+    event: Event
+    run: Run
+
+
+class _Update(NamedTuple):
+    reporter: int
+    kept: bytes
+    statement: Statement | None
+    """None if the graph has it."""
+    weight: int
+    reads: list[_Read]
+
+
+class _Unwritable(Exception):
+    """The store gave its lock, and then the graph would not take a statement."""
+
+
+_decode = msgspec.msgpack.Decoder(_Kept).decode
+
+
+class Drain:
+    """For one thread at a time."""
+
+    def __init__(self, store: Store, names: Names) -> None:
+        self._store = store
+        self._names = names
+        self._token = ""
+        self._letters: list[Letter] = []
+        self._weight = 1_000.0
+        """How much one write may take on. It follows how long they last."""
+
+    def step(self) -> int:
+        """Gives how many events left the inbox. Raises `Aborted` if another replica was quicker."""
+        if self._store.database.ask(inbox.FIRST_ID)[0] is None:
+            return 0
+        with self._store.view() as view:
+            self._token, parcels = view.mark(_TOKEN), list(inbox.oldest(view, EVENTS_AT_ONCE, BYTES_AT_ONCE))
+        self._letters, last, count, end = [], -1, 0, time.monotonic() + _READ_SECONDS
+        by_reporter: dict[int, list[_Read]] = {}
+        for last, accepted, events in parcels:  # noqa: B007
+            count += len(events)
+            for event in events:
+                if run := self._read(event, accepted):
+                    by_reporter.setdefault(id_of(run.said.reporter), []).append(_Read(event, run))
+            if time.monotonic() > end:
+                break
+        if count:
+            self._write_all(self._updates(by_reporter))
+            self._finish(last)
+        return count
+
+    def _read(self, event: Event, accepted: float) -> Run | None:
+        try:
+            return _READERS[event.format](event.data, accepted)
+        except Exception as error:
+            self._bury(event, accepted, error)
+            return None
+
+    def _updates(self, by_reporter: dict[int, list[_Read]]) -> list[_Update]:
+        with self._store.view() as view:
+            stored = inbox.runs_of(view, by_reporter)
+        updates = []
+        for reporter, reads in by_reporter.items():
+            kept = _decode(stored[reporter]) if reporter in stored else _Kept()
+            runs, used = kept.runs, []
+            for read in reads:
+                try:
+                    runs = with_run(runs, read.run)
+                    used.append(read)
+                except InvalidArgument as error:
+                    self._bury(read.event, read.run.accepted, error)
+            if not used:
+                continue
+            said, statement, weight = statement_of(runs), None, 1
+            if not kept.runs or said != statement_of(kept.runs):
+                kept.recorded = max(kept.recorded + 0.001, used[-1].run.accepted)
+                statement, weight = replace(said, time=kept.recorded), _weight_of(said)
+            data = msgspec.msgpack.encode(_Kept(runs, kept.recorded))
+            updates.append(_Update(reporter, data, statement, weight + len(data) // 2_000, used))
+        return updates
+
+    def _write_all(self, updates: list[_Update]) -> None:
+        some: list[_Update] = []
+        weight = 0
+        for update in updates:
+            some.append(update)
+            weight += update.weight
+            if weight >= self._weight or update is updates[-1]:
+                self._write_or_bury(some)
+                some, weight = [], 0
+
+    def _write_or_bury(self, updates: Sequence[_Update]) -> None:
+        try:
+            self._write(updates)
+        except _Unwritable as error:
+            if len(updates) > 1:
+                self._write_or_bury(updates[: len(updates) // 2])
+                self._write_or_bury(updates[len(updates) // 2 :])
+            elif len(reads := updates[0].reads) > 1:
+                for read in reads:
+                    self._write_all(self._updates({updates[0].reporter: [read]}))
+            else:
+                self._bury(reads[0].event, reads[0].run.accepted, error.__cause__ or error)
+
+    def _write(self, updates: Sequence[_Update]) -> None:
+        with self._turn() as transaction:
+            began = time.monotonic()
+            inbox.put_runs(transaction, {one.reporter: one.kept for one in updates})
+            try:
+                if statements := [one.statement for one in updates if one.statement]:
+                    record(transaction, self._names, statements)
+            except Exception as error:
+                if _is_outage(error):
+                    raise
+                raise _Unwritable from error
+            pace = sum(one.weight for one in updates) / max(time.monotonic() - began, 1e-6)
+        if sum(one.weight for one in updates) >= self._weight / 2:
+            self._weight = min(max((self._weight + pace * WRITE_SECONDS) / 2, _LIGHTEST), _HEAVIEST)
+        time.sleep(_REST_SECONDS)
+
+    def _finish(self, last: int) -> None:
+        with self._turn() as transaction:
+            inbox.remove_through(transaction, last)
+            dropped = dead_letters.add(transaction, self._letters) if self._letters else 0
+        if self._letters:
+            log.warning(
+                "%d events could not be used; see `metagate dead-letters list`%s",
+                len(self._letters),
+                f", from which the oldest {dropped} were dropped to make room" if dropped else "",
+            )
+
+    @contextmanager
+    def _turn(self) -> Iterator[Transaction]:
+        token = secrets.token_hex(8)
+        with self._store.write(_INTENT) as transaction:
+            if transaction.mark(_TOKEN) != self._token:
+                raise Aborted("another replica has taken these events")
+            transaction.set_mark(_TOKEN, token)
+            yield transaction
+        self._token = token
+
+    def _bury(self, event: Event, accepted: float, error: BaseException) -> None:
+        reason = str(error)
+        if not isinstance(error, MetagateError):
+            reason = f"the server failed on it ({type(error).__name__}); its log has the details"
+            if not any(letter.reason == reason for letter in self._letters):
+                log.error("an event from %s could not be ingested", event.sender, exc_info=error)
+        self._letters.append(Letter.of(event, accepted, reason))
+
+
+def _is_outage(error: Exception) -> bool:
+    """As a full disk is. PostgreSQL puts a value past its limits into the same class."""
+    return isinstance(error, OperationalError) and not str(getattr(error.orig, "sqlstate", "")).startswith(
+        "54"
+    )
+
+
+def _weight_of(said: Statement) -> int:
+    """Roughly what recording it costs, where keeping a reporter's runs is 1."""
+    nodes = said.inputs + said.outputs
+    details = sum(len(node.columns) for node in nodes) + sum(len(link.flows or ()) for link in said.links)
+    return 5 + 3 * len(nodes) + (details + len(said.inputs) * len(said.outputs)) // 4

@@ -1,0 +1,193 @@
+"""What one event says. Only its names and its time must be right."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from metagate.lineage.event_json import Word, decode, read_time
+from metagate.lineage.openlineage import facets
+from metagate.lineage.openlineage.columns import Aliases, column_links, explicit_links, ref_of
+from metagate.lineage.openlineage.facets import Facets, Named
+from metagate.lineage.openlineage.queries import guessed_links
+from metagate.lineage.runs import MOST_DATASETS, MOST_FLOWS, MOST_PAIRS, Outcome, Run, join_links, join_nodes
+from metagate.lineage.statements import OWN, Link, Node, Ref, Statement
+from metagate.model import kinds, limits
+from metagate.model.errors import InvalidArgument
+from metagate.model.names import format_name
+
+_MOST_SYMLINKS = 16
+_KINDS = {"TABLE": kinds.TABLE, "VIEW": kinds.VIEW, "TOPIC": kinds.TOPIC, "STREAM": kinds.TOPIC}
+_OUTCOMES = {
+    "": Outcome.SUCCEEDED,
+    "COMPLETE": Outcome.SUCCEEDED,
+    "FAIL": Outcome.FAILED,
+    "ABORT": Outcome.FAILED,
+}
+_ENDLESS = ("STREAMING", "SERVICE")
+
+
+class _Entity(Named):
+    facets: Raw = Raw()
+
+
+class _Run(Struct, rename="camel", gc=False):
+    run_id: Word | None = None
+
+
+class _Head(Struct, gc=False):
+    job: Named | None = None
+    dataset: Named | None = None
+
+
+class _Event(Struct, rename="camel", gc=False):
+    event_time: str | None = None
+    event_type: str | None = None
+    run: _Run | None = None
+    job: _Entity | None = None
+    dataset: _Entity | None = None
+    inputs: list[_Entity] | None = None
+    outputs: list[_Entity] | None = None
+
+
+class _Dataset(NamedTuple):
+    node: Node
+    facets: Facets
+
+
+_HEAD, _EVENT = msgspec.json.Decoder(_Head), msgspec.json.Decoder(_Event)
+_NO_SUBJECT = "it has neither a job nor a dataset"
+
+
+def job_of(data: bytes) -> Ref | None:
+    """None for a dataset event. Raises `InvalidArgument` for what is no event at all. It is quick."""
+    head = decode(_HEAD, data)
+    if head.job:
+        return _job_ref(head.job)
+    if not head.dataset:
+        raise InvalidArgument(_NO_SUBJECT)
+    return None
+
+
+def read_event(data: bytes, accepted: float) -> Run:
+    """Raises `InvalidArgument`."""
+    event = decode(_EVENT, data)
+    time = read_time("eventTime", event.event_time) if event.event_time else accepted
+    if event.job:
+        return _of_job(event, event.job, time, accepted)
+    if not event.dataset:
+        raise InvalidArgument(_NO_SUBJECT)
+    dataset = _dataset(event.dataset, "the dataset")
+    links = join_links(_links_into(dataset, {}))
+    said = Statement(
+        _reporter("dataset", dataset.node.ref),
+        0,
+        inputs=tuple(Node(link.source) for link in links),
+        outputs=(dataset.node,),
+        links=links,
+    )
+    return Run(repr(time), time, accepted, Outcome.SUCCEEDED, said)
+
+
+def _of_job(event: _Event, job: _Entity, time: float, accepted: float) -> Run:
+    limits.require_within("datasets", len(event.inputs or ()) + len(event.outputs or ()), MOST_DATASETS)
+    own = Facets(job.facets)
+    said = _statement(
+        _described(Node(_job_ref(job)), own),
+        own,
+        [_dataset(one, "an input") for one in event.inputs or ()],
+        [_dataset(one, "an output") for one in event.outputs or ()],
+    )
+    run = event.run and event.run.run_id
+    outcome = _OUTCOMES.get((event.event_type or "").upper() if run else "", Outcome.OPEN)
+    # A stream never completes, so its new run must count from the start.
+    if outcome is Outcome.OPEN and (kind := own.get("jobType", facets.JobType)):
+        outcome = Outcome.SUCCEEDED if kind.processing_type.upper() in _ENDLESS else outcome
+    unexplained = {node.ref for node in said.outputs} - {one.target for one in said.links if one.flows}
+    sql = own.get("sql", facets.Sql) if unexplained else None
+    guessed = guessed_links(sql.query, sql.dialect or "", said) if sql else ()
+    return Run(run or repr(time), time, accepted, outcome, said, guessed)
+
+
+def _statement(job: Node, own: Facets, inputs: list[_Dataset], outputs: list[_Dataset]) -> Statement:
+    read, written = [one.node for one in inputs], [one.node for one in outputs]
+    named = {node.ref for node in read + written}
+    aliases = {alias: node.ref for node in written + read for alias in node.aliases if alias not in named}
+    links = [link for output in outputs for link in _links_into(output, aliases)]
+    explicit = own.get("lineage", facets.ExplicitEntries)
+    for entry in explicit.entries if explicit else ():
+        with suppress(InvalidArgument):
+            if entry.type != "JOB":
+                target = ref_of(entry, "an entry")
+                written.insert(0, Node(target := aliases.get(target, target)))
+                links += explicit_links(entry, target, aliases)
+            elif (entry.namespace, entry.name) in (("", ""), (job.ref.namespace, job.ref.name)):
+                read[:0] = [Node(link.source) for link in explicit_links(entry, job.ref, aliases)]
+    note, sources = "", {link.source for link in links}
+    if sum(len(link.flows or ()) for link in links) > MOST_FLOWS:
+        links, note = [], f"its column lineage is past the limit of {MOST_FLOWS:,} pairs of columns"
+    elif not links and any("columnLineage" in output.facets for output in outputs):
+        note = "its columnLineage facet is empty or could not be read"
+    elif len(targets := {link.target for link in links}) > 1 and len(sources) * len(targets) <= MOST_PAIRS:
+        # An input that explains one output, and that another's lineage leaves out, is not read for that one.
+        pairs = {(link.source, link.target) for link in links}
+        links += [Link(one, other, ()) for one in sources for other in targets if (one, other) not in pairs]
+    read += map(Node, sources - {node.ref for node in read})
+    return Statement(
+        _reporter("job", job.ref),
+        0,
+        job=job,
+        inputs=join_nodes(read),
+        outputs=join_nodes(written),
+        links=join_links(links),
+        note=note,
+    )
+
+
+def _links_into(output: _Dataset, aliases: Aliases) -> list[Link]:
+    links: list[Link] = []
+    if columns := output.facets.get("columnLineage", facets.ColumnLineage):
+        with suppress(InvalidArgument):
+            links += column_links(columns, output.node.ref, aliases)
+    if explicit := output.facets.get("lineage", facets.Explicit):
+        with suppress(InvalidArgument):
+            links += explicit_links(explicit, output.node.ref, aliases)
+    return links
+
+
+def _dataset(entity: _Entity, what: str) -> _Dataset:
+    own, ref = Facets(entity.facets), ref_of(entity, what)
+    aliases: set[Ref] = set()
+    if symlinks := own.get("symlinks", facets.Symlinks):
+        for one in symlinks.identifiers[:_MOST_SYMLINKS]:
+            with suppress(InvalidArgument):
+                aliases.add(ref_of(one, "a symlink"))
+    schema, kind = own.get("schema", facets.Schema), own.get("datasetType", facets.DatasetType)
+    fields = schema.fields[: limits.COLUMNS] if schema else ()
+    node = Node(
+        ref,
+        aliases=tuple(sorted(aliases - {ref})),
+        kind=_KINDS.get(kind.dataset_type.upper(), "") if kind else "",
+        columns=tuple([(one.name, one.type or "") for one in fields if one.name]),
+    )
+    return _Dataset(_described(node, own), own)
+
+
+def _described(node: Node, own: Facets) -> Node:
+    if documentation := own.get("documentation", facets.Documentation):
+        node = replace(node, description=documentation.description[: limits.DESCRIPTION_LENGTH])
+    if (ownership := own.get("ownership", facets.Ownership)) and ownership.owners:
+        node = replace(node, owner=ownership.owners[0].name)
+    return node
+
+
+def _job_ref(job: Named) -> Ref:
+    """In the namespace of Metagate's own names, a job could pose as any asset."""
+    ref = ref_of(job, "the job")
+    return Ref(OWN, format_name(("jobs", OWN, ref.name))) if ref.namespace == OWN else ref
+
+
+def _reporter(kind: str, ref: Ref) -> str:
+    return f"openlineage {kind} {len(ref.namespace)} {ref.namespace} {ref.name}"
