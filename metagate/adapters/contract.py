@@ -27,6 +27,7 @@ class Ability(StrEnum):
     PARTITIONS = "partitions"
     SCAN = "scan"
     CHANGES = "changes"
+    ALIASES = "aliases"
 
 
 class Child(NamedTuple):
@@ -93,6 +94,19 @@ class ChangePage:
     """True when further changes are waiting, so that the next read should not pause."""
 
 
+@dataclass(frozen=True, slots=True)
+class Alias:
+    """A dataset in `namespace` that OpenLineage names `prefix` and a rest is at `path` and that rest."""
+
+    namespace: str
+    """Such as `postgres://db:5432`. It may end in `*`, where the adapter cannot know the rest."""
+    prefix: str = ""
+    """Compared without regard to case."""
+    path: Path = ()
+    separator: str = "."
+    """Between the segments of the rest. Empty if it is one segment."""
+
+
 ConfigT = TypeVar("ConfigT", bound=AdapterConfig)
 
 
@@ -156,6 +170,13 @@ class Adapter(ABC, Generic[ConfigT]):
         own, one call at a time. A change may be given twice, and is never skipped without an `unknown`.
         """
         raise Unimplemented("this source has no change feed")
+
+    def aliases(self) -> Sequence[Alias]:
+        """`Ability.ALIASES`. How lineage events name the source's assets.
+
+        It must do no I/O, and give the same each time. It may be called after `close`.
+        """
+        raise Unimplemented("this source has no names in OpenLineage")
 
     def close(self) -> None:
         """Release connections. Called once; calls that were cancelled may still be unwinding."""

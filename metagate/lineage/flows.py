@@ -22,6 +22,12 @@ def slot(output: int, column: str) -> str:
     return f"{_SLOT}{output:x}{_SLOT}{column}"
 
 
+def read_slot(column: str) -> tuple[int, str]:
+    """The output and its column."""
+    _, output, name = column.split(_SLOT, 2)
+    return int(output, 16), name
+
+
 def is_slot(column: str) -> bool:
     return column.startswith(_SLOT)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select, update
 
 from metagate.store.batches import rows_among, run_among
 from metagate.store.tables.graph import edges, reports
@@ -24,10 +24,17 @@ class Report(NamedTuple):
     reporter: int
     sequence: int
     time: float
+    naming: int
+    """The fingerprint of the configuration that its names were resolved under, or 0 if they are due."""
+    outcome: int
+    """The same for the same statement with the same nodes."""
+    facts: bytes
+    """The ids of those that it counts towards."""
     statement: bytes
 
 
 _EDGES = f"SELECT {', '.join(Edge._fields)} FROM {edges.name}"
+_TOUCH = update(reports).where(reports.c.reporter == bindparam("id"))
 
 
 def edges_from(view: View, ids: Iterable[int]) -> Iterator[Edge]:
@@ -69,3 +76,19 @@ def put_reports(transaction: Transaction, new: Sequence[Report], their_edges: Se
     rows = [one._replace(sequence=at) for at, one in enumerate(new, first)]
     transaction.database.insert(connection, reports, rows)
     transaction.database.insert(connection, edges, their_edges)
+
+
+def touch_reports(transaction: Transaction, same: Sequence[Report]) -> None:
+    """Only `time` and `naming` are written, so that followers have nothing to do."""
+    if same:
+        rows = [{"id": one.reporter, "time": one.time, "naming": one.naming} for one in same]
+        transaction.connection.execute(_TOUCH, rows)
+
+
+def misnamed(view: View, naming: int, limit: int) -> list[int]:
+    """Reporters whose names were not resolved under this configuration, or are due again."""
+    found: list[int] = []
+    # Two ranges, since neither database uses an index for `<>`.
+    for side in (reports.c.naming < naming, reports.c.naming > naming):
+        found += view.connection.scalars(select(reports.c.reporter).where(side).limit(limit - len(found)))
+    return found

@@ -12,9 +12,10 @@ from metagate.adapters.testing import AdapterConformance
 
 def test_the_exported_names_are_deliberate():
     assert " ".join(adapters.__all__) == (
-        "Ability Adapter AdapterConfig AllOf AnyOf Asset Call Case Change ChangePage Child Column Commit "
-        "Comparison Duration Endpoint ForeignKey Listing LocalPath Many NotFound Partition PartitionField "
-        "PartitionPage PartitionQuery Path Service SourceRefused Unavailable canonical_type keyword"
+        "Ability Adapter AdapterConfig Alias AllOf AnyOf Asset Call Case Change ChangePage Child Column "
+        "Commit Comparison Duration Endpoint ForeignKey Listing LocalPath Many NotFound Partition "
+        "PartitionField PartitionPage PartitionQuery Path Service SourceRefused Unavailable "
+        "canonical_type keyword"
     )
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from metagate.adapters.call import Call
-from metagate.adapters.contract import Ability, Adapter, Child, Listing, PartitionPage, PartitionQuery
+from metagate.adapters.contract import Ability, Adapter, Alias, Child, Listing, PartitionPage, PartitionQuery
 from metagate.adapters.glue.api import Catalog, GlueApi
 from metagate.adapters.glue.clients import Clients
 from metagate.adapters.glue.config import GlueConfig
@@ -42,7 +42,7 @@ _NO_CATALOG = "Glue has no such catalog; check catalog_id and region"
 class GlueAdapter(Adapter[GlueConfig], Linking):
     config_class = GlueConfig
     case = Case.INSENSITIVE
-    abilities = frozenset({Ability.PARTITIONS, Ability.SCAN})
+    abilities = frozenset({Ability.PARTITIONS, Ability.SCAN, Ability.ALIASES})
 
     def __init__(self, config: GlueConfig) -> None:
         super().__init__(config)
@@ -125,6 +125,15 @@ class GlueAdapter(Adapter[GlueConfig], Linking):
 
         with self._in_catalog(call):
             return work(GlueMetastore(self._api, self._place, call))
+
+    def aliases(self) -> list[Alias]:
+        region, account = self.config.region, self.config.catalog_id
+        glue = f"{region}:{account or '*'}" if region else "*"
+        athena = f"athena.{region}.amazonaws.com" if region else "*"
+        return [
+            Alias(f"arn:aws:glue:{glue}", "table/", separator="/"),
+            Alias(f"awsathena://{athena}", "awsdatacatalog."),
+        ]
 
     def close(self) -> None:
         self._clients.close()

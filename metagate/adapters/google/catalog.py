@@ -7,7 +7,7 @@ from functools import partial
 from typing import ClassVar, NamedTuple, TypeVar
 
 from metagate.adapters.call import Call
-from metagate.adapters.contract import Adapter, Child, Listing
+from metagate.adapters.contract import Ability, Adapter, Alias, Child, Listing
 from metagate.adapters.google.config import GoogleConfig
 from metagate.adapters.google.credentials import Credentials
 from metagate.adapters.google.policy_tags import PolicyTags
@@ -39,6 +39,7 @@ class GoogleCatalog(Adapter[GoogleConfig]):
     """Mounts BigQuery as `mount.dataset.table`, and custom entries as `mount.group@location.entry`."""
 
     config_class = GoogleConfig
+    abilities = frozenset({Ability.ALIASES})
     api: ClassVar[Api]
 
     def __init__(self, config: GoogleConfig) -> None:
@@ -62,6 +63,9 @@ class GoogleCatalog(Adapter[GoogleConfig]):
         if self._policy_tags and len(path) == 2 and not self._group_named(path[0]):
             self._policy_tags.add_to(asset, path[0], path[1], call)
         return asset
+
+    def aliases(self) -> list[Alias]:
+        return [Alias("bigquery", f"{self.config.project}.")]
 
     def close(self) -> None:
         self._connection.close()

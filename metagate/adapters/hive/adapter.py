@@ -9,6 +9,7 @@ from metagate.adapters.call import Call
 from metagate.adapters.contract import (
     Ability,
     Adapter,
+    Alias,
     ChangePage,
     Child,
     Listing,
@@ -34,7 +35,7 @@ T = TypeVar("T")
 class HiveAdapter(Adapter[HiveConfig]):
     config_class = HiveConfig
     case = Case.INSENSITIVE
-    abilities = frozenset({Ability.PARTITIONS, Ability.SCAN, Ability.CHANGES})
+    abilities = frozenset({Ability.PARTITIONS, Ability.SCAN, Ability.CHANGES, Ability.ALIASES})
 
     def __init__(self, config: HiveConfig) -> None:
         super().__init__(config)
@@ -78,6 +79,9 @@ class HiveAdapter(Adapter[HiveConfig]):
     def as_metastore(self, call: Call, work: Callable[[Session], T]) -> T:
         """For the Thrift door. `work` is run again on another server if the first one fails."""
         return self._pool.run(call, work)
+
+    def aliases(self) -> list[Alias]:
+        return [Alias(f"hive://{address}") for address in self.config.uri]
 
     def close(self) -> None:
         self._pool.close()

@@ -1,6 +1,6 @@
 """Lists a registry's subjects, and describes each by its latest schema."""
 
-from metagate.adapters import Adapter, Asset, Call, Child, Listing, NotFound, Path
+from metagate.adapters import Ability, Adapter, Alias, Asset, Call, Child, Listing, NotFound, Path
 from metagate.adapters.schema_registry.api import RegistryApi
 from metagate.adapters.schema_registry.config import SchemaRegistryConfig
 from metagate.adapters.schema_registry.schemas import read_columns
@@ -12,6 +12,7 @@ from metagate.model.names import format_name
 
 class SchemaRegistryAdapter(Adapter[SchemaRegistryConfig]):
     config_class = SchemaRegistryConfig
+    abilities = frozenset({Ability.ALIASES})
 
     def __init__(self, config: SchemaRegistryConfig) -> None:
         super().__init__(config)
@@ -34,6 +35,10 @@ class SchemaRegistryAdapter(Adapter[SchemaRegistryConfig]):
         if path[0] not in self._namespaces(call):
             raise _not_found(path)
         return Asset(kind=NAMESPACE)
+
+    def aliases(self) -> list[Alias]:
+        # A registry does not know its brokers.
+        return [Alias("kafka://*", path=(DEFAULT_NAMESPACE,), separator="")]
 
     def close(self) -> None:
         self._api.close()

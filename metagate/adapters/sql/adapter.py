@@ -8,7 +8,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, String, cast, column, func, quoted_name, select, table
 
 from metagate.adapters.call import Call
-from metagate.adapters.contract import Ability, Adapter, Child, Listing
+from metagate.adapters.contract import Ability, Adapter, Alias, Child, Listing
 from metagate.adapters.sampling import Sampling
 from metagate.adapters.sql.config import SqlConfig
 from metagate.adapters.sql.database import Database
@@ -35,7 +35,7 @@ _READERS: dict[str, type[Reader]] = {
 
 class SqlAdapter(Adapter[SqlConfig], Sampling):
     config_class = SqlConfig
-    abilities = frozenset({Ability.SCAN})
+    abilities = frozenset({Ability.SCAN, Ability.ALIASES})
 
     def __init__(self, config: SqlConfig) -> None:
         super().__init__(config)
@@ -71,6 +71,15 @@ class SqlAdapter(Adapter[SqlConfig], Sampling):
             pass
         call.remaining()
         raise SourceRefused("its values could not be read; check that the mount's user may select from it")
+
+    def aliases(self) -> list[Alias]:
+        url = self.config.engine_url()
+        if (scheme := url.get_backend_name()) not in ("postgresql", "mysql", "mssql"):
+            return []
+        host = f"[{url.host}]" if ":" in (url.host or "") else url.host or "localhost"
+        # MySQL's databases are the mount's schemas.
+        prefix = "" if scheme == "mysql" else f"{url.database or url.username}."
+        return [Alias(f"{scheme}://{host}{f':{url.port}' if url.port else ''}", prefix)]
 
     def close(self) -> None:
         self._database.close()

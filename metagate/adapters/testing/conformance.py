@@ -145,6 +145,7 @@ class AdapterConformance(ABC):
             ),
             Ability.SCAN: ("scan", lambda: list(adapter.scan((), _call()))),
             Ability.CHANGES: ("read_changes", lambda: adapter.read_changes("", _call())),
+            Ability.ALIASES: ("aliases", adapter.aliases),
         }
         for ability, (name, use) in methods.items():
             if ability in adapter.abilities:
@@ -174,6 +175,19 @@ class AdapterConformance(ABC):
         while not any(path[: len(change.path)] == _asked(adapter, change.path) for change in page.changes):
             assert time.monotonic() < deadline, "no change covered the new asset"
             page = adapter.read_changes(page.cursor, Call(STUCK_SECONDS))
+
+    def test_aliases_are_given_without_the_source_and_after_closing(self) -> None:
+        with broken_server("hangs") as server:
+            with self._pointed_at(server.port) as adapter:
+                if Ability.ALIASES not in adapter.abilities:
+                    pytest.skip("the adapter declares no aliases")
+                aliases = _in_background(lambda _: adapter.aliases(), _call(), 0).result(STUCK_SECONDS)
+            assert not server.asked.is_set()
+        assert list(adapter.aliases()) == list(aliases)
+        for alias in aliases:
+            assert alias.namespace
+            assert "*" not in alias.namespace[:-1]
+            assert "/" not in alias.namespace.replace("://", "", 1), "what follows the host goes in `prefix`"
 
     @contextmanager
     def _pointed_at(self, port: int) -> Iterator[Adapter[Any]]:

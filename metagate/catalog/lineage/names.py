@@ -1,12 +1,21 @@
-"""Which asset a name in a statement stands for."""
+"""Which asset a name in a statement stands for, as far as the configuration alone tells."""
 
+from collections.abc import Mapping
+from functools import lru_cache, partial
+
+from metagate.catalog.lineage.aliases import Aliases
+from metagate.catalog.lineage.spellings import tidy, whole
 from metagate.catalog.mount import canonical_path
 from metagate.catalog.mounts import Wanted
 from metagate.lineage.statements import OWN, Ref
+from metagate.model import limits
 from metagate.model.names import Case, Path, fold, format_name, parse_name
+from metagate.store.inventory import id_of
 
 JOBS, EXTERNAL = "jobs", "external"
 """The first segments of the jobs that events name, and of the datasets that no mount holds."""
+
+_REMEMBERED = 20_000
 
 
 class Names:
@@ -14,11 +23,19 @@ class Names:
 
     def __init__(self) -> None:
         self._mounts: dict[str, tuple[str, Case]] = {}
+        self._mounted = lru_cache(_REMEMBERED)(partial(self._find, Aliases({}, {})))
+        self.catalogs: Mapping[str, str] = {}
+        """Trino's, as `Aliases` takes them. They count from the next `configure`."""
+        self.fingerprint = 0
+        """The same for configurations that name alike, and 0 for none. Read it before asking for names."""
 
     def configure(self, wanted: Wanted) -> None:
+        aliases = Aliases(wanted, self.catalogs)
         self._mounts = {
             fold(name): (name, settings.case or adapter.case) for name, (settings, adapter) in wanted.items()
         }
+        self._mounted = lru_cache(_REMEMBERED)(partial(self._find, aliases))
+        self.fingerprint = id_of(repr((sorted(self._mounts.values()), aliases.rules)))
 
     @property
     def cases(self) -> dict[str, Case]:
@@ -31,9 +48,29 @@ class Names:
         return canonical_path(*mount, path) if mount else path
 
     def of_job(self, ref: Ref) -> str:
-        return self.of_dataset(ref) if ref.namespace == OWN else format_name((JOBS, ref.namespace, ref.name))
+        return self.of_dataset(ref) if ref.namespace == OWN else _made_up(JOBS, ref)
 
     def of_dataset(self, ref: Ref) -> str:
+        """`resolving.resolve` also knows locations and symlinks."""
+        return self._mounted(ref) or _made_up(EXTERNAL, whole(tidy(ref)))
+
+    def mounted(self, ref: Ref) -> str | None:
+        return self._mounted(ref)
+
+    def _find(self, aliases: Aliases, ref: Ref) -> str | None:
         if ref.namespace == OWN:
             return format_name(self.canonical(parse_name(ref.name)))
-        return format_name((EXTERNAL, ref.namespace, ref.name))
+        path = aliases.find(ref)
+        if not path or len(path) > limits.NAME_DEPTH:
+            return None
+        name = format_name(self.canonical(path))
+        return name if len(name) <= limits.NAME_LENGTH and "\x00" not in name else None
+
+
+def _made_up(top: str, ref: Ref) -> str:
+    """Always a name that can be read back, whatever an event held."""
+    parts = [part.replace("\x00", "\ufffd") or "-" for part in (ref.namespace, ref.name)]
+    if len(name := format_name((top, *parts))) <= limits.NAME_LENGTH:
+        return name
+    most = limits.NAME_LENGTH // 5
+    return format_name((top, parts[0][:most], f"{parts[1][:most]}~{id_of(name):x}"))

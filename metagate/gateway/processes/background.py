@@ -20,6 +20,7 @@ from metagate.catalog.search.indexing import keep_indexing
 from metagate.gateway.config import Config
 from metagate.gateway.processes.children import STOP_SIGNALS, Beat
 from metagate.gateway.processes.node import Node
+from metagate.gateway.trino_names import mapped_catalogs
 from metagate.store.store import Store
 
 RETENTION_SECONDS = 1.0
@@ -71,6 +72,7 @@ async def _keep_beating(beat: Beat) -> None:
 
 
 async def _configure(site: Site, schedule: Schedule, config: Config) -> None:
+    site.names.catalogs = mapped_catalogs(config)
     site.configure(config.mounts)
     await schedule.configure(config.mounts, config.broken)
 

@@ -57,6 +57,7 @@ from metagate.gateway.shadow_notice import ShadowNotice
 from metagate.gateway.telemetry.metrics import MountSample, Sample
 from metagate.gateway.telemetry.tracing import Tracing
 from metagate.gateway.trino_door import TrinoDoor
+from metagate.gateway.trino_names import mapped_catalogs
 from metagate.store.store import Store
 
 # At the default of 5 ms, one busy adapter thread would alone use half of a decision's latency budget.
@@ -215,6 +216,7 @@ class _Worker:
     def _configure(self, config: Config) -> None:
         # With no wait between the two, so that no request meets a mount under another's case rule.
         self._mounts.configure(config.mounts)
+        self._serving.names.catalogs = mapped_catalogs(config)
         self._serving.names.configure(config.mounts)
         self._state.configure(config.cases, config.importing, catalogs_of(config.mounts))
         naming, shadow = None, {"trino": config.settings.trino.shadow}

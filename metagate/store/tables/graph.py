@@ -1,6 +1,6 @@
 """Lineage: what each reporter last said, and the edges that follow from it."""
 
-from sqlalchemy import BigInteger, Column, Double, Index, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, Table, Text
 
 from metagate.store.tables.columns import Id, metadata
 
@@ -10,6 +10,9 @@ reports = Table(
     Column("reporter", Id, primary_key=True, autoincrement=False),
     Column("sequence", BigInteger, nullable=False, index=True),
     Column("time", Double, nullable=False),
+    Column("naming", BigInteger, nullable=False, index=True),
+    Column("outcome", BigInteger, nullable=False),
+    Column("facts", LargeBinary, nullable=False),
     Column("statement", LargeBinary, nullable=False),
 )
 edges = Table(
@@ -23,4 +26,28 @@ edges = Table(
     Index("ix_metagate_edges_target", "target"),
     Index("ix_metagate_edges_reporter", "reporter"),
     sqlite_with_rowid=False,
+)
+facts = Table(
+    "metagate_lineage_facts",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("subject", BigInteger, nullable=False, index=True),
+    Column("reporters", BigInteger, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+lookups = Table(
+    "metagate_lineage_lookups",
+    metadata,
+    Column("key", BigInteger, primary_key=True),
+    Column("reporter", BigInteger, primary_key=True),
+    Index("ix_metagate_lineage_lookups_reporter", "reporter"),
+    sqlite_with_rowid=False,
+)
+locations = Table(
+    "metagate_locations",
+    metadata,
+    Column("asset", Id, primary_key=True, autoincrement=False),
+    Column("key", BigInteger, nullable=False, index=True),
+    Column("gone", Boolean, nullable=False),
+    Column("name", Text, nullable=False),
 )
