@@ -151,16 +151,18 @@ def delete(
 
 def _in_calls(assets: Sequence[Registration], removals: int) -> Iterator[list[Registration]]:
     """At least one, which may be empty."""
-    from metagate.catalog.registration.claims import MOST_ASSETS
+    from metagate.catalog.registration.claims import MOST_ASSETS, MOST_DEPENDENCIES
 
     some: list[Registration] = []
-    size = 0
+    size = count = 0
     for asset in assets:
-        if some and (len(some) + removals >= MOST_ASSETS or size + asset.ByteSize() > _CALL_BYTES):
+        own_size, own_count = asset.ByteSize(), len(asset.reads) + len(asset.writes)
+        full = size + own_size > _CALL_BYTES or count + own_count > MOST_DEPENDENCIES
+        if some and (full or len(some) + removals >= MOST_ASSETS):
             yield some
-            some, size = [], 0
+            some, size, count = [], 0, 0
         some.append(asset)
-        size += asset.ByteSize()
+        size, count = size + own_size, count + own_count
     yield some
 
 

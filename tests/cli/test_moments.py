@@ -36,7 +36,8 @@ def test_a_time_is_read_as_people_type_it(text, moment):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "5", "01/02/2030", "01.02.30", "2030-02-30", "tuesday 25:00", "9 pm CET", "99999999999y", "am"]
+    "text",
+    ["", "5", "01/02/2030", "01.02.30", "2030-02-30", "tuesday 25:00", "9 pm CET", "99999999999y", "am"],
 )
 def test_a_time_that_is_ambiguous_or_wrong_is_refused_with_examples(text):
     with pytest.raises(InvalidArgument, match=r"cannot read --as-of .* write it like"):

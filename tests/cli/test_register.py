@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 # The manual's own example.
-EXAMPLE = re.findall(r"```yaml\n(.*?)```", (Path(__file__).parents[2] / "docs/registration.md").read_text(), re.S)
+EXAMPLE = re.findall(
+    r"```yaml\n(.*?)```", (Path(__file__).parents[2] / "docs/registration.md").read_text(), re.S
+)
 
 
 @pytest.fixture(scope="module")
@@ -40,12 +42,16 @@ def test_a_file_brings_its_kind_whose_types_say_what_a_value_is(register, metaga
     assert attributes == {"entity": "007", "ttl_days": 30, "tier": "online"}
     assert any(line.startswith("ml_feature added entity* string") for line in metagate("kind", "list").lines)
     assert "features.order_count" in metagate("kind", "delete", "ml_feature").err
-    assert "took back 1" in metagate("register", "--deploy", "ranking", "--remove", "features.order_count").out
+    assert (
+        "took back 1" in metagate("register", "--deploy", "ranking", "--remove", "features.order_count").out
+    )
     assert metagate("kind", "delete", "ml_feature").code == 0
 
 
 def test_free_attributes_are_numbers_only_if_nothing_is_lost(register, metagate):
-    register("{name: free.a, kind: job, attributes: {a: 3, b: 1.10, c: 010, d: true, e: no, f: '4', g: 2030-01-31}}")
+    register(
+        "{name: free.a, kind: job, attributes: {a: 3, b: 1.10, c: 010, d: true, e: no, f: '4', g: 2030-01-31}}"
+    )
     attributes = metagate("show", "free.a", "--json").json["asset"]["attributes"]
     assert attributes == {"a": 3, "b": "1.10", "c": "010", "d": True, "e": "no", "f": "4", "g": "2030-01-31"}
 
@@ -55,8 +61,14 @@ def test_free_attributes_are_numbers_only_if_nothing_is_lost(register, metagate)
     [
         ("# nothing", "assets.yaml: the file is empty"),
         ("deploy: d\nassets:\n", "the file has no assets"),
-        ("assets:\n- name: bad.a\n  kind: job\n  raeds: [b]", 'assets.yaml:4: assets: unknown key "raeds"; did you'),
-        ("- {name: bad.a, kind: job}\n- name: bad.b\n  kind: jbo", "assets.yaml:3: asset bad.b: kind: unknown"),
+        (
+            "assets:\n- name: bad.a\n  kind: job\n  raeds: [b]",
+            'assets.yaml:4: assets: unknown key "raeds"; did you',
+        ),
+        (
+            "- {name: bad.a, kind: job}\n- name: bad.b\n  kind: jbo",
+            "assets.yaml:3: asset bad.b: kind: unknown",
+        ),
         ("- {name: bad.a, kind: job}\n- {name: bad.a, kind: job}", "is already given at assets.yaml:1"),
         ("name: bad.a\nkind: job\nreads:\n- b\n- c d", "assets.yaml:5: asset bad.a: reads[1].name: "),
         ("deploy: other\nassets: []", 'but this run is for "d"'),
@@ -77,7 +89,10 @@ def test_the_servers_refusal_gets_its_line_too(register):
 @pytest.mark.real
 def test_a_deploy_too_large_for_one_call_is_pruned_only_at_its_end(register, metagate):
     def chain(start):
-        assets = [{"name": f"big.n{n}", "kind": "job", "reads": [f"big.n{min(n + 1, 2199)}"]} for n in range(start, 2200)]
+        assets = [
+            {"name": f"big.n{n}", "kind": "job", "reads": [f"big.n{min(n + 1, 2199)}"]}
+            for n in range(start, 2200)
+        ]
         return register(json.dumps({"deploy": "big", "assets": assets}), "--prune", name="big.json")
 
     assert chain(0).err == ""
@@ -92,7 +107,9 @@ def test_history_diff_and_as_of_tell_the_story_of_a_schema(register, metagate):
     assert heading == "VERSION SEEN CHANGES"
     assert first.endswith("UTC first seen: + id int32")
     assert second.endswith("UTC ~ id: int32 -> int64, + note string")
-    assert metagate("history", "story.t", "--column", "note").lines[1:] == [second.replace("~ id: int32 -> int64, ", "")]
+    assert metagate("history", "story.t", "--column", "note").lines[1:] == [
+        second.replace("~ id: int32 -> int64, ", "")
+    ]
     assert metagate("diff", "story.t", "v2", "1").lines[1:] == ["- note string", "~ id: int64 -> int32"]
     assert "from before it was first seen to version 2" in metagate("diff", "story.t", "last tuesday").out
     printed = re.search(r"\d{4}-.* UTC", second)[0]

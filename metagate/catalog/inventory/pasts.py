@@ -3,7 +3,7 @@
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from metagate.catalog.inventory.differences import changes_to, schema_changes
-from metagate.catalog.inventory.unmounted import DEPLOY
+from metagate.catalog.inventory.sightings import was_crawled
 from metagate.catalog.inventory.viewing import view_stored
 from metagate.catalog.lens import Hidden, Lens
 from metagate.catalog.mount import Mount
@@ -47,16 +47,11 @@ class Past:
             raise NotFound
         if mount and not mount.shows(path, row.kind or TABLE):
             raise NotFound
-        self._mounted = mount is not None
-        self.back_from(1, 1)
+        if not mount and was_crawled(view, number):
+            raise NotFound
 
     def back_from(self, number: int, limit: int) -> list[Version]:
-        versions = inventory.versions_of(self._view, self._id, number, limit)
-        # What a crawl found is not served once its mount is gone, since its source's tags no longer count.
-        for version in () if self._mounted else versions:
-            if version.shape and DEPLOY not in Asset.FromString(version.data).properties:
-                raise NotFound
-        return versions
+        return inventory.versions_of(self._view, self._id, number, limit)
 
     def numbered(self, number: int) -> Version:
         if not 0 < number <= self.newest:

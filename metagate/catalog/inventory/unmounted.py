@@ -15,9 +15,6 @@ from metagate.store.inventory import id_of
 from metagate.store.view import View
 from metagate.v1.model_pb2 import Asset
 
-DEPLOY = "metagate.deploy"
-"""The property by which a registered asset names its deploy. It tells its versions from a crawl's."""
-
 
 def read_unmounted(view: View, asset: Asset, path: Path, lens: Lens) -> None:
     """Fill an empty `asset`. A name that only leads to others is a namespace."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from metagate.catalog.lineage.names import EXTERNAL, JOBS, Names
 from metagate.catalog.registration.claims import (
     MOST_ASSETS,
+    MOST_DEPENDENCIES,
     UNKNOWN_END,
     Claim,
     claim_of,
@@ -37,6 +38,8 @@ class Amendment:
     ) -> None:
         """Checks all that needs no store. The inventory does not know what the `uncrawled` mounts hold."""
         limits.require_within("assets in one call", len(request.assets) + len(request.remove), MOST_ASSETS)
+        count = sum(len(one.reads) + len(one.writes) for one in request.assets)
+        limits.require_within("dependencies in one call", count, MOST_DEPENDENCIES)
         for field, text in (("deploy", request.deploy), ("release", request.release)):
             require_text(field, text, LABEL_LENGTH)
             if not text.isprintable():

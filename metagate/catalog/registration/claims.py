@@ -77,7 +77,6 @@ def claim_of(given: Registration, position: int, names: Names) -> Claim:
                 raise InvalidArgument("this is a mount; name an asset in it")
         registration.asset.name = format_name(path)
         _tidy_asset(registration.asset)
-        limits.require_within("dependencies", len(given.reads) + len(given.writes), MOST_DEPENDENCIES)
         for direction, at, dependency in dependencies(registration):
             with _at(f"{direction}[{at}]."):
                 _tidy_dependency(dependency, names)

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterable, Sequence
 
 from metagate.catalog.inventory.sightings import LINEAGE, REGISTRATION, put_sightings
-from metagate.catalog.inventory.unmounted import DEPLOY
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.lineage.recording import record
 from metagate.catalog.registration.claims import Claim
@@ -20,6 +19,8 @@ from metagate.v1.model_pb2 import Asset
 from metagate.v1.registration_pb2 import Registration
 
 ADDING = f"{REGISTRATION} under a mount by"
+DEPLOY = "metagate.deploy"
+"""The property by which an asset under no mount names its deploy."""
 
 
 def take_effect(

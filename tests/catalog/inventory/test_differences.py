@@ -21,7 +21,11 @@ def spelled(changes):
         ("int32", "int64", ("type_changed", "a", "int32", "int64")),
         ("struct<x date>", "struct<x date,y date>", ("added", "a.y", "", "date")),
         ("map<string,struct<x date,y date>>", "map<string,struct<y date>>", ("removed", "a.x", "date", "")),
-        ("struct<x date>", "list<struct<x date>>", ("type_changed", "a", "struct<x date>", "list<struct<x date>>")),
+        (
+            "struct<x date>",
+            "list<struct<x date>>",
+            ("type_changed", "a", "struct<x date>", "list<struct<x date>>"),
+        ),
     ],
 )
 def test_a_change_of_type_is_told_at_the_deepest_field_that_explains_it(before, after, change):
@@ -41,11 +45,20 @@ def test_becoming_a_partition_key_is_a_change_to_that_column_alone():
 
 def test_there_are_changes_exactly_when_there_would_be_a_new_version():
     chance = random.Random(7)
-    types = ["date", "unknown", "struct<x date>", "struct<x date,y date>", "struct<y date,x date>", "list<date>"]
+    types = [
+        "date",
+        "unknown",
+        "struct<x date>",
+        "struct<x date,y date>",
+        "struct<y date,x date>",
+        "list<date>",
+    ]
 
     def column():
         name, native = chance.choice("aA"), chance.choice(["odd", "odder"])
-        return Column(name=name, type=chance.choice(types), native_type=native, nullable=chance.random() < 0.8)
+        return Column(
+            name=name, type=chance.choice(types), native_type=native, nullable=chance.random() < 0.8
+        )
 
     for _ in range(2_000):
         before, after = (Asset(columns=[column() for _ in range(chance.randrange(3))]) for _ in range(2))

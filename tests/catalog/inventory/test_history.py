@@ -28,7 +28,9 @@ def evolve(deploys, name, *schemas):
 
 
 def changes(holder):
-    return [(one["kind"], ".".join([one["column"], *one.get("field", ())])) for one in holder.get("changes", ())]
+    return [
+        (one["kind"], ".".join([one["column"], *one.get("field", ())])) for one in holder.get("changes", ())
+    ]
 
 
 def story(deploys, name, **body):

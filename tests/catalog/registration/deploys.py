@@ -81,7 +81,9 @@ class Deploys:
 
 def asset(name, kind="service", reads=(), writes=(), **fields):
     """A registration. A dependency may be a bare name."""
-    reads, writes = ([{"name": one} if isinstance(one, str) else one for one in some] for some in (reads, writes))
+    reads, writes = (
+        [{"name": one} if isinstance(one, str) else one for one in some] for some in (reads, writes)
+    )
     return {"asset": {"name": name, "kind": kind, **fields}, "reads": reads, "writes": writes}
 
 

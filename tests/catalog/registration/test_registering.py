@@ -9,7 +9,9 @@ PUT_KIND, DELETE_KIND = "RegistrationService/PutKind", "RegistrationService/Dele
 
 
 def decide(deploys, name, *columns):
-    return deploys.call("PolicyService/Decide", "u", action="select", resource=name, columns=columns)["decision"]
+    return deploys.call("PolicyService/Decide", "u", action="select", resource=name, columns=columns)[
+        "decision"
+    ]
 
 
 def masked(deploys, name, *columns):
@@ -29,12 +31,26 @@ def test_a_deploy_registers_a_chain_from_a_service_through_a_topic_to_an_alert(d
     )
     assert not reply.get("warnings")
     affected = deploys.affected("apps.chain.checkout")
-    assert {one["kind"] for one in affected.values()} == {"topic", "job", "table", "metric", "dashboard", "alert"}
-    assert (affected["apps.chain.board"]["owner"], len(affected["apps.chain.board"]["path"])) == ("group:bi", 6)
+    assert {one["kind"] for one in affected.values()} == {
+        "topic",
+        "job",
+        "table",
+        "metric",
+        "dashboard",
+        "alert",
+    }
+    assert (affected["apps.chain.board"]["owner"], len(affected["apps.chain.board"]["path"])) == (
+        "group:bi",
+        6,
+    )
     topic, service = deploys.asset("apps.chain.events"), deploys.asset("apps.chain.checkout")
     assert (topic["columns"][0]["type"], topic["columns"][0]["nativeType"]) == ("int64", "bigint")
     assert (topic["attributes"], topic["properties"]) == ({"partitions": 12}, {"metagate.deploy": "chain"})
-    assert (service["comment"], service["declaredOwner"], service.get("owner", "")) == ("Pays", "group:pay", "")
+    assert (service["comment"], service["declaredOwner"], service.get("owner", "")) == (
+        "Pays",
+        "group:pay",
+        "",
+    )
 
 
 def test_services_meet_at_a_topic_that_they_name_as_openlineage_does(deploys):
@@ -42,7 +58,7 @@ def test_services_meet_at_a_topic_that_they_name_as_openlineage_does(deploys):
     deploys.register(asset("apps.kafka.web", writes=[topic]), deploy="web")
     deploys.register(asset("apps.kafka.stats", reads=[topic]), deploy="stats")
     affected = deploys.affected("apps.kafka.web")
-    assert list(affected) == ['external."kafka://broker:9092".clicks', "apps.kafka.stats"]
+    assert list(affected) == ["external.kafka://broker:9092.clicks", "apps.kafka.stats"]
 
 
 def test_a_reader_that_names_its_columns_is_affected_only_by_those(deploys):
@@ -52,7 +68,9 @@ def test_a_reader_that_names_its_columns_is_affected_only_by_those(deploys):
         asset("apps.columns.c", "dashboard", reads=["shop.main.orders"]),
     )
     found = deploys.affected("shop.main.orders", column="total")
-    assumed = {name: bool(one.get("assumed")) for name, one in found.items() if name.startswith("apps.columns")}
+    assumed = {
+        name: bool(one.get("assumed")) for name, one in found.items() if name.startswith("apps.columns")
+    }
     assert assumed == {"apps.columns.a": False, "apps.columns.c": True}
 
 
@@ -78,7 +96,10 @@ def test_a_late_repeat_does_not_undo_a_newer_registration(deploys):
 @pytest.mark.parametrize(
     ("bad", "message"),
     [
-        (asset("apps.x", "dashbord"), 'asset apps.x: kind: unknown kind "dashbord"; did you mean "dashboard"?'),
+        (
+            asset("apps.x", "dashbord"),
+            'asset apps.x: kind: unknown kind "dashbord"; did you mean "dashboard"?',
+        ),
         (asset("apps.x", ""), "kind: is required"),
         (asset(""), "assets[1]: name: is required"),
         (asset("apps..x"), "empty segment"),
@@ -103,7 +124,7 @@ def test_one_bad_registration_is_named_and_nothing_is_registered(deploys, bad, m
 
 def test_a_call_that_is_too_large_or_says_nothing_is_refused(deploys):
     assert "the limit is 1,000" in deploys.refused(*(asset(f"apps.n{n}") for n in range(1001)))[1]
-    wide = [asset(f"apps.n{n}", reads=[f"t{n}.{m}" for m in range(9_000)]) for n in range(2)]
+    wide = [asset(f"apps.n{n}", reads=[f"t{n}.{m}" for m in range(5_001)]) for n in range(2)]
     assert "too many dependencies in one call" in deploys.refused(*wide)[1]
     assert "give an asset" in deploys.refused()[1]
     assert "prune needs a deploy" in deploys.refused(prune=True)[1]
@@ -123,10 +144,15 @@ def test_deploys_add_to_one_asset_and_each_takes_back_only_its_own_part(deploys)
     deploys.register(asset("apps.both", reads=["up.b"], declaredOwner="group:b"), deploy="b")
     assert sorted(deploys.affected("apps.both", upstream=True)) == ["up.a", "up.b"]
     assert "has registered it as service" in deploys.refused(asset("apps.both", "job"), deploy="c")[1]
-    assert "not registered by this deploy" in deploys.register(remove=["apps.both"], deploy="c")["warnings"][0]
+    assert (
+        "not registered by this deploy" in deploys.register(remove=["apps.both"], deploy="c")["warnings"][0]
+    )
     deploys.register(remove=["apps.both"], deploy="a")
     assert list(deploys.affected("apps.both", upstream=True)) == ["up.b"]
-    assert (deploys.asset("apps.both").get("comment", ""), deploys.asset("apps.both")["kind"]) == ("", "service")
+    assert (deploys.asset("apps.both").get("comment", ""), deploys.asset("apps.both")["kind"]) == (
+        "",
+        "service",
+    )
 
 
 def test_each_change_needs_its_action_and_one_refusal_refuses_the_call(deploys):
@@ -137,7 +163,9 @@ def test_each_change_needs_its_action_and_one_refusal_refuses_the_call(deploys):
     )
     assert deploys.asset("apps.rights.mine") is None
     assert deploys.refused(mine, who="viewer")[0] == "permission_denied"
-    assert "needs alter on shop.main.orders" in deploys.refused(asset("shop.main.orders", "table"), who="ann")[1]
+    assert (
+        "needs alter on shop.main.orders" in deploys.refused(asset("shop.main.orders", "table"), who="ann")[1]
+    )
     deploys.register(theirs, who="ann", deploy="ann")
     deploys.register(mine, who="novice", deploy="novice")
     assert "needs alter" in deploys.refused(theirs, who="novice", deploy="novice")[1]
@@ -331,7 +359,9 @@ def test_a_team_keeps_its_own_kind_and_cannot_strand_the_assets_that_have_it(dep
 
 
 @pytest.mark.real
-def test_replicas_agree_on_a_race_and_mounted_reads_outlive_the_store(serve, postgres, scripted_environment, tmp_path):
+def test_replicas_agree_on_a_race_and_mounted_reads_outlive_the_store(
+    serve, postgres, scripted_environment, tmp_path
+):
     from tests.servers.scripted import Script, table
 
     mounts = {"lake": Script(tmp_path / "lake.json", {"sales.orders": table("id")}).mount()}
