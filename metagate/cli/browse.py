@@ -163,6 +163,13 @@ def _print_asset(asset: Asset) -> None:
                 for column in asset.columns
             ],
         )
+    holders = [("", asset.propagated_tags), *((one.name, one.propagated_tags) for one in asset.columns)]
+    if carried := [(column, one) for column, some in holders for one in some]:
+        output.print_line()
+        output.print_table(
+            ["TAG BY LINEAGE", "ON COLUMN", "FROM", "FROM COLUMN"],
+            [(one.tag, column, one.origin or "(hidden)", one.origin_column) for column, one in carried],
+        )
     if asset.service.endpoints:
         output.print_line()
         output.print_table(

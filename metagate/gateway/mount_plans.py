@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from metagate.adapters import Ability, Adapter, AdapterConfig
 from metagate.adapters.registry import find_adapter
+from metagate.adapters.sampling import Sampling
 from metagate.catalog.settings import MountSettings
 from metagate.formats.documents import Document, Place
 from metagate.formats.fields import named, normal_key, suggest
@@ -47,6 +48,9 @@ def plan_mount(name: str, options: dict[str, Any], earlier: Iterable[str], docum
     _refuse_unknown(own, adapter_class.config_class.known_keys | MountSettings.known_keys, place, document)
     if settings.watch and Ability.CHANGES not in adapter_class.abilities:
         raise InvalidFile([document.problem((*place, "watch"), f"{settings.adapter} has no change feed")])
+    if settings.sample_values and not issubclass(adapter_class, Sampling):
+        fault = f"{settings.adapter} cannot read values; only sql mounts can be sampled"
+        raise InvalidFile([document.problem((*place, "sample_values"), fault)])
     return MountPlan(settings, adapter_class, document.validate(adapter_class.config_class, own, place))
 
 

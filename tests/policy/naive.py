@@ -20,6 +20,7 @@ class Naive:
         self.now = now
         self.folding_mounts = folding_mounts
         self.bearing = {}
+        self.stored = [entry for entry in policy.get("inferred", ()) if self.covers(entry["resource"], True)]
 
     def targets(self, links):
         """`links` are pairs of names: a link and a target."""
@@ -61,6 +62,15 @@ class Naive:
             for tag in entry["tags"]
         ]
 
+    def stored_tags(self, column):
+        """Those from sources, registrations, samples and lineage, which no policy file can give."""
+        return [
+            tag
+            for entry in self.stored
+            if entry.get("column", "").lower() == column.lower()
+            for tag in entry["tags"]
+        ]
+
     def inferred_tags(self, names):
         return [
             classifier["tag"]
@@ -87,9 +97,8 @@ class Naive:
 
     def is_asset_wide(self, rule):
         ignore_case = self.folds or rule["effect"] != "allow"
-        return "columns" not in rule and (
-            "tag" not in rule or has_tag(rule, self.placed_tags("", ignore_case))
-        )
+        tags = self.placed_tags("", ignore_case) + (self.stored_tags("") if rule["effect"] != "allow" else [])
+        return "columns" not in rule and ("tag" not in rule or has_tag(rule, tags))
 
     def covers_column(self, rule, column, type_text=""):
         restricts = rule["effect"] != "allow"
@@ -100,6 +109,7 @@ class Naive:
         tags = self.placed_tags("", ignore_case) + self.placed_tags(column, ignore_case)
         if restricts:
             tags += self.inferred_tags([column]) + self.nested_tags(type_text)
+            tags += self.stored_tags("") + self.stored_tags(column)
         return "tag" not in rule or has_tag(rule, tags)
 
     def rules_for(self, action):

@@ -7,7 +7,7 @@ from metagate.model.names import Case, parse_name
 from metagate.policy.drafts import build_index
 from metagate.policy.files import read_policy
 from metagate.policy.question import Question, Subject
-from metagate.policy.rules import Link
+from metagate.policy.rules import Link, place
 
 NOW = 1_900_000_000  # 2030-03-17
 CASES = {"lake": Case.INSENSITIVE, "pg": Case.SENSITIVE}
@@ -26,9 +26,15 @@ def index_of(parts):
 
 
 def load(folder, policy, links=()):
-    path = folder / "policy.yaml"
+    path, inferred = folder / "policy.yaml", []
+    if isinstance(policy, dict) and "inferred" in policy:
+        policy = dict(policy)
+        for one in policy.pop("inferred"):
+            inferred.append(
+                place(parse_name(one["resource"]), one.get("column", ""), tuple(one["tags"]), one["origin"])
+            )
     path.write_text(policy if isinstance(policy, str) else json.dumps(policy), encoding="utf-8")
-    return index_of([*read_policy(path).compile(), *(link(*pair) for pair in links)])
+    return index_of([*read_policy(path).compile(), *inferred, *(link(*pair) for pair in links)])
 
 
 def question(resource, columns=(), *, action="select", user="u", groups=(), attributes=None, types=None):

@@ -56,6 +56,16 @@ def random_policy(rng):
     }
 
 
+def random_inferred(rng):
+    """Tags that only the store can hold, for a policy's `inferred`."""
+    return [
+        {"resource": random_name(rng, rng.choice([2, 3, 3])), "tags": [rng.choice(TAGS).lower()]}
+        | {"origin": rng.choice(["source", "registration", "sample", "lineage"])}
+        | ({"column": rng.choice(COLUMNS)} if rng.random() < 0.7 else {})
+        for _ in range(10)
+    ]
+
+
 def random_links(rng):
     """Pairs of a link and its target. Chains and circles are common."""
     depths = [rng.choice([2, 3, 3]) for _ in range(rng.randint(1, 5))]

@@ -9,7 +9,7 @@ import pytest
 from metagate.policy.decisions import decide
 from metagate.policy.explanations import explain
 from metagate.policy.visibility import may_list, permits
-from tests.policy.naive import Naive
+from tests.policy.naive import STRENGTH, Naive
 from tests.policy.policies import NOW, load, question
 from tests.policy.random_policies import (
     ACTIONS,
@@ -17,6 +17,7 @@ from tests.policy.random_policies import (
     GROUPS,
     LEVELS,
     TYPES,
+    random_inferred,
     random_links,
     random_name,
     random_policy,
@@ -44,6 +45,7 @@ def test_the_index_decides_as_the_naive_evaluator_does(tmp_path, rows_where):
         rng = random.Random(seed)
         policy = random_policy(rng)
         links = random_links(rng) if seed % 2 else []
+        policy["inferred"] = random_inferred(rng) if seed % 3 else []
         index = load(tmp_path, policy, links)
         for _ in range(60):
             principal = {"user": rng.choice("uvw"), "groups": rng.sample(GROUPS, rng.randint(0, 3))}
@@ -79,6 +81,30 @@ def test_the_index_decides_as_the_naive_evaluator_does(tmp_path, rows_where):
             seen.update(filtered=+bool(verdict.row_filter), denied=+(not verdict.allowed))
             seen.update(linked=+bool(naive.targets(links)))
     assert min(seen.values()) > 400, f"the generator no longer reaches every outcome: {seen}"
+
+
+def test_inferred_tags_only_restrict(tmp_path, rows_where):
+    stricter = 0
+    for seed in range(40):
+        rng = random.Random(seed)
+        policy = random_policy(rng)
+        plain, tagged = load(tmp_path, policy), load(tmp_path, policy | {"inferred": random_inferred(rng)})
+        for _ in range(60):
+            columns, groups = rng.sample(COLUMNS, rng.randint(0, 1)), rng.sample(GROUPS, 2)
+            asked = question(random_name(rng, 3), columns, action=rng.choice(ACTIONS), groups=groups)
+            before, after = decide(plain, asked, NOW), decide(tagged, asked, NOW)
+            stricter += before != after
+            assert may_list(tagged, asked.subject, asked.path[:2], NOW) <= may_list(
+                plain, asked.subject, asked.path[:2], NOW
+            )
+            if after.allowed:
+                weaker, stronger = (
+                    [STRENGTH.index(kind) for _, kind, _ in one.masks] for one in (before, after)
+                )
+                assert before.allowed, f"seed {seed}"
+                assert weaker <= stronger, f"seed {seed}"
+                assert rows_where(after.row_filter or "TRUE") <= rows_where(before.row_filter or "TRUE")
+    assert stricter > 20
 
 
 def test_the_order_of_rules_changes_nothing(tmp_path):

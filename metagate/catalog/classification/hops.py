@@ -9,7 +9,7 @@ from metagate.lineage.statements import Flow
 from metagate.model import kinds
 from metagate.model.names import fold
 from metagate.store import inventory
-from metagate.store.graph import Edge
+from metagate.store.graph import Edge, edges_to
 from metagate.store.view import View
 
 _UNKNOWN = (Flow("", "", "indirect"),)
@@ -64,6 +64,15 @@ def hops_of(view: View, edges: Sequence[Edge], matters: Callable[[str, str], boo
         if known or not only_read:
             for holder in _holders(target_column, known):
                 yield Hop(source, column, target.name, holder, known)
+
+
+def edges_into(view: View, assets: Sequence[int]) -> list[Edge]:
+    """Those whose hops may end at these assets, through a job too."""
+    edges = list(edges_to(view, assets))
+    jobs = {
+        edge.source for edge in edges if any(is_slot(flow.source) for flow in read_flows(edge.flows or "[]"))
+    }
+    return [*edges, *edges_to(view, jobs)]
 
 
 def _steps(source: str, edge: Edge) -> Iterator[_Step]:

@@ -7,6 +7,7 @@ from itertools import islice
 import msgspec
 from msgspec import Struct
 
+from metagate.catalog.classification.hops import edges_into
 from metagate.catalog.classification.origins import Origins
 from metagate.catalog.classification.shifts import WATCHED, Shifts, shifts_of
 from metagate.catalog.classification.spread import Spread
@@ -18,13 +19,14 @@ from metagate.catalog.state.pictures import folded_path
 from metagate.catalog.state.tailing import PROPAGATE
 from metagate.model.names import Path, format_name
 from metagate.store import graph, inventory
-from metagate.store.records import NOWHERE, Intent, Position, digest
+from metagate.store.records import NOWHERE, Change, Intent, Position, digest
 from metagate.store.store import Store
 from metagate.store.view import View
 
 MARK = "propagation"
 
-_RESTORE = "restore"
+# The actions by which others write these entries.
+_RESTORE, _RENAME = "restore", "rename"
 _ROWS_AT_ONCE = 1_000
 _WRITTEN_AT_ONCE = 200
 _ROUND_SECONDS = 0.5
@@ -95,7 +97,6 @@ class Propagator:
         """The last holder may have stopped between two writes, so all that it left is looked at again."""
         stored = (PROPAGATED_TAGS.read(text) for _, text in view.values(PROPAGATED_TAGS.name))
         self._spread = Spread(self._spread.origins, stored)
-        self._spread.waiting = dict.fromkeys(self._spread.reached)
         self._doubted = set(self._spread.reached)
 
     def _follow_policy(self, view: View) -> None:
@@ -114,10 +115,19 @@ class Propagator:
             progress.edges, progress.assets = graph.last_sequence(view), inventory.last_sequence(view)
             shifts = Shifts(gained={()})
         else:
+            self._take_renamed(view, [change for change in changes if change.intent.action == _RENAME])
             edits = view.edits_after(progress.position.revision, WATCHED)
             shifts = shifts_of(view, edits, self._spread.origins, self._labels.picture.index)
         progress.setup, progress.position = setup, view.position
         self._apply(view, shifts)
+
+    def _take_renamed(self, view: View, renames: list[Change]) -> None:
+        for change in renames:
+            for edit in view.edits_of(change.position.revision, change.edit_count):
+                if edit.kind == PROPAGATED_TAGS.name and edit.after:
+                    self._spread.take(entry := PROPAGATED_TAGS.read(edit.after))
+                    self._spread.changed[entry.name, entry.column] = None
+                    self._doubted.add(entry.name)
 
     def _apply(self, view: View, shifts: Shifts) -> None:
         spread, progress = self._spread, self._progress
@@ -135,7 +145,9 @@ class Propagator:
     def _follow_all(self, view: View, assets: list[int], *, inward: bool) -> None:
         for start in range(0, len(assets), _ROWS_AT_ONCE):
             some = assets[start : start + _ROWS_AT_ONCE]
-            self._spread.follow(view, list((graph.edges_to if inward else graph.edges_from)(view, some)))
+            self._spread.follow(
+                view, edges_into(view, some) if inward else list(graph.edges_from(view, some))
+            )
 
     def _follow_graph(self, view: View) -> bool:
         """Whether it is still behind."""

@@ -43,7 +43,7 @@ class Spread:
         """Those whose entries are to be written, in the order reached."""
         self._followers: dict[str, set[str]] = {}
         for entry in entries:
-            self._load(entry)
+            self.take(entry)
 
     def names(self) -> set[str]:
         """All that a tag has reached or left."""
@@ -103,10 +103,13 @@ class Spread:
                 )
                 waiting[name] = None
 
-    def _load(self, entry: PropagatedTags) -> None:
+    def take(self, entry: PropagatedTags) -> None:
+        """Add a stored entry to what is known, and look at its edges again."""
+        self.waiting[entry.name] = None
         tags = self.reached.setdefault(entry.name, {}).setdefault(entry.column, {})
         for tag, name, column in entry.arrivals:
-            tags.setdefault(tag, Carried((), set())).origins += ((name, column),)
+            one = tags.setdefault(tag, Carried((), set()))
+            one.origins = tuple(sorted({*one.origins, (name, column)})[:MOST_ORIGINS])
         for tag, name, column in entry.sources:
             tags.setdefault(tag, Carried((), set())).sources.add((name, column))
             self._followers.setdefault(name, set()).add(entry.name)
