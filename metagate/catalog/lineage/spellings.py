@@ -20,8 +20,9 @@ _PORTS = {"hive": 9083, "kafka": 9092, "mssql": 1433, "mysql": 3306, "postgres":
 _BUCKETS = frozenset({"s3", "gs", "abfss", "wasbs", "oss"})
 _FILE_SYSTEMS = frozenset({"file", "hdfs", "viewfs", "dbfs"})
 _STORAGE = _BUCKETS | _FILE_SYSTEMS
-_NAMESPACE = re.compile(r"(?:([a-zA-Z][\w+.-]*):(?://|(?=/)))?([^/]*)/?(.*)", re.DOTALL)
+_NAMESPACE = re.compile(r"(?:(?:jdbc:)?([a-zA-Z][\w+.-]*):(?://|(?=/)|$))?([^/]*)/?(.*)", re.DOTALL)
 _PORT = re.compile(r":\d*$")
+_OPTIONS = re.compile(r"[?;].*", re.DOTALL)
 _DEEPEST = 32
 
 
@@ -33,6 +34,9 @@ def split_namespace(namespace: str) -> tuple[str, str]:
     if not scheme:
         return host or ("file" if rest else ""), rest
     scheme, host = _SCHEMES.get(scheme.lower(), scheme.lower()), host.lower()
+    if scheme not in _STORAGE:
+        # A connection's options may hold its password.
+        host, rest = _OPTIONS.sub("", host), _OPTIONS.sub("", rest)
     if scheme not in _BUCKETS:
         host = host.rpartition("@")[2]
     if scheme in _FILE_SYSTEMS:
@@ -56,7 +60,8 @@ def is_storage(system: str) -> bool:
 def tidy(ref: Ref) -> Ref:
     """The namespace is then a system alone. A path is written as OpenLineage's naming rules have it."""
     system, rest = split_namespace(ref.namespace)
-    name = f"{rest.rstrip('/')}/{ref.name}" if rest else ref.name
+    joint = "." if scheme_of(system) in _PORTS else "/"
+    name = rest.rstrip("/") + joint + ref.name if rest else ref.name
     if not is_storage(system):
         return Ref(system, name)
     path = "/".join(part for part in unquote(name).split("/") if part not in ("", "."))

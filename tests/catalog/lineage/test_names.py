@@ -44,6 +44,7 @@ def names():
         ("postgres://db:5432 shop.public.Orders", "Shop.public.Orders"),
         ("postgresql://app:pw@db shop.public.a\\.b", 'Shop.public."a.b"'),
         ("postgres://db:5432/shop public.orders", "Shop.public.orders"),
+        ("jdbc:postgresql://db/shop?password=pw public.orders", "Shop.public.orders"),
         ("postgres://replica:6432 shop.public.orders", "Shop.public.orders"),
         ("food_delivery public.orders", "Shop.public.orders"),
         ("food_delivery shop.public.orders", "Shop.public.orders"),
