@@ -29,6 +29,7 @@ MEASURES = {
     "ramp.recovered_p99": Measure("p99 after an overload, worst door", "ms"),
     **_by_door("reload", "at half load while every rule is replaced"),
     **_by_door("crawl", "at half load during a crawl"),
+    "crawl.pace": Measure("Assets that the crawl wrote meanwhile", "/s"),
     **_by_door("hung_source", "at half load with a source hung"),
     "start.first": Measure("First start", "s"),
     "start.again": Measure("Restart", "s"),

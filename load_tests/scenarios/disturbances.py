@@ -3,18 +3,24 @@
 import asyncio
 import json
 import socket
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
 from load_tests.bench import MOST_REPEATS, Bench
-from load_tests.calls import Decisions, get_assets
-from load_tests.generator.arrivals import NO_ANSWER, Window, closed_loop, open_loop
+from load_tests.calls import get_assets
+from load_tests.generator.arrivals import NO_ANSWER, Window, open_loop
 from load_tests.generator.tallies import Tally
 from load_tests.generator.wires import Traffic
-from load_tests.servers.gateway import Gateway
-from load_tests.workload import READS_ALL
+from load_tests.servers.gateway import TOKENS, Gateway
+from load_tests.workload import READS_ALL, TABLES
+from metagate.catalog.jobs.waiting import until_one_ends
+from metagate.client import AsyncClient
 
 LONGEST_SECONDS = 300
+# As many tables a second as the default rate takes from bulk scans.
+_CRAWL_RATE = 1_000
+_CRAWL_POLL_SECONDS = 0.25
 _HUNG_CALLS_PER_SECOND = 20
 # At a deadline, gRPC resets the stream with the code for "cancel".
 _GIVEN_UP = ("unavailable", "deadline_exceeded", "stream reset with code 8", NO_ANSWER)
@@ -47,15 +53,36 @@ async def reload(bench: Bench) -> None:
 
 
 async def crawl(bench: Bench) -> None:
-    """The background process reads a mount's 10,000 tables for their tags, over and over."""
-    with bench.gateway(mounts={"crawled": {"adapter": "made-up", "import_tags": "1s"}}) as gateway:
-        # The mount is refused until its first crawl is through, which shows that they do run.
-        question = {"principal": READS_ALL, "action": "select", "resource": "crawled.s0.t0"}
-        probe = Decisions([question], None).traffic(gateway.doors, "unary")
-        async with asyncio.timeout(LONGEST_SECONDS):
-            while Tally("", None, [await closed_loop(probe, 1, calls=1)]).failures:
-                await asyncio.sleep(0.2)
-        await _each_door(bench, gateway, lambda traffic, rate: open_loop(traffic, [(rate, bench.seconds)]))
+    """A large mount is crawled over and over, and each crawl finds every table changed."""
+    schemas = max(1, bench.size.tables // TABLES)
+    mount = {"adapter": "made-up", "schemas": schemas, "crawl": "on", "crawl_rate": _CRAWL_RATE}
+    with bench.gateway(mounts={"crawled": mount}) as gateway:
+        address = f"127.0.0.1:{gateway.doors.grpc.port}"
+        async with AsyncClient(address, token=TOKENS["administrator"]) as client:
+            written: dict[int, int] = {}
+
+            async def keep_crawling() -> None:
+                while True:
+                    (state,) = await client.list_crawls()
+                    if state.problems:
+                        raise RuntimeError(f"the crawl is {state.state}: {state.problems[0]}")
+                    written[state.start_time.ToMicroseconds()] = state.changed
+                    if state.state == "complete":
+                        await client.start_crawl()
+                    await asyncio.sleep(_CRAWL_POLL_SECONDS)
+
+            async def measure() -> None:
+                async with asyncio.timeout(LONGEST_SECONDS):
+                    while not (before := sum(written.values())):
+                        await asyncio.sleep(_CRAWL_POLL_SECONDS)
+                began = time.monotonic()
+                await _each_door(
+                    bench, gateway, lambda traffic, rate: open_loop(traffic, [(rate, bench.seconds)])
+                )
+                count = sum(written.values()) - before
+                bench.findings.figure("pace", count / (time.monotonic() - began), f"{count:,} in all")
+
+            await until_one_ends(keep_crawling(), measure())
 
 
 async def hung_source(bench: Bench) -> None:

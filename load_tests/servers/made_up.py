@@ -11,6 +11,7 @@ from metagate.v1.model_pb2 import Asset
 class MadeUpConfig(adapters.AdapterConfig):
     delay: float = 0.0
     """Seconds for each table."""
+    schemas: int = SCHEMAS
 
 
 class MadeUp(adapters.Adapter[MadeUpConfig]):
@@ -24,7 +25,7 @@ class MadeUp(adapters.Adapter[MadeUpConfig]):
             self._table.columns.add(name=name, type=type_text, native_type=type_text.upper(), nullable=True)
 
     def list_children(self, path: Path, call: adapters.Call) -> adapters.Listing:
-        levels = [("s", "namespace", SCHEMAS), ("t", "table", TABLES), ("", "", 0)]
+        levels = [("s", "namespace", self.config.schemas), ("t", "table", TABLES), ("", "", 0)]
         prefix, kind, count = levels[min(len(path), 2)]
         return adapters.Listing([adapters.Child(f"{prefix}{number}", kind) for number in range(count)])
 

@@ -11,7 +11,7 @@ from metagate.cli import output
 from metagate.cli.connecting import Server, asks_server
 from metagate.cli.exits import Exit
 from metagate.cli.options import AsJson
-from metagate.model.errors import DeadlineExceeded, Unavailable
+from metagate.model.errors import DeadlineExceeded, NotFound, Unavailable
 from metagate.v1.crawl_pb2 import Crawl, ListCrawlsResponse
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def crawl(
     """Crawl now, and return once what was found is searchable."""
     with server.connect() as client:
         if status:
-            crawls = [one for one in client.list_crawls() if mount.lower() in ("", one.mount.lower())]
+            crawls = _only(mount, client.list_crawls())
         else:
             with output.progress() as progress:
                 crawls = _follow(client, client.start_crawl(mount, accept_losses=accept_losses), progress)
@@ -59,12 +59,21 @@ def crawl(
             ],
         )
     else:
-        output.note(f'no mount named "{mount}" is crawled' if mount else "no mount is crawled")
+        output.note("no mount is crawled")
     for one in crawls:
         for problem in one.problems:
             output.warn(f"{one.mount}: {problem}")
     if any(one.state in ("partial", "failed") for one in crawls):
         raise typer.Exit(Exit.UNAVAILABLE)
+
+
+def _only(mount: str, crawls: list[Crawl]) -> list[Crawl]:
+    if not mount:
+        return crawls
+    if named := [one for one in crawls if one.mount.lower() == mount.lower()]:
+        return named
+    others = ", ".join(one.mount for one in crawls) or "none"
+    raise NotFound(f'no mount named "{mount}" is crawled; those that are: {others}')
 
 
 def _follow(client: "Client", started: Sequence[Crawl], progress: "Progress") -> list[Crawl]:
