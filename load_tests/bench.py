@@ -38,10 +38,24 @@ class Size:
     """Scales every rate."""
     repeat_seconds: float = 40
     """The most that a scenario spends on repeating turns which the host disturbed."""
+    edges: int = 5_000_000
+    affected: int = 10_000
+    """The assets in one impact."""
 
 
 SMOKE = Size(
-    2_000, (500, 2_000), 500, 500, 120, seconds=0.2, rounds=1, soak_seconds=1, pace=0.1, repeat_seconds=0
+    2_000,
+    (500, 2_000),
+    500,
+    500,
+    120,
+    seconds=0.2,
+    rounds=1,
+    soak_seconds=1,
+    pace=0.1,
+    repeat_seconds=0,
+    edges=5_000,
+    affected=100,
 )
 MOST_REPEATS = 2
 

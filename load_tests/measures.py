@@ -47,6 +47,9 @@ MEASURES = {
     "hive.uncached_extra": Measure("An uncached read beyond the metastore's own time, median", "ms"),
     "partitions.walk": Measure("Listing every partition of a large table", "s"),
     "partitions.unary_p99": Measure("p99 at half load meanwhile: unary gRPC", "ms"),
+    "impact.median": Measure("A large impact in a large graph, median", "ms"),
+    "impact.loaded_median": Measure("The same beside decisions at half load", "ms"),
+    **_by_door("impact", "at half load beside large impacts"),
     "soak.memory_growth": Measure("Growth of memory in the soak", "MiB"),
     "soak.descriptor_growth": Measure("Growth of open files in the soak", ""),
 }

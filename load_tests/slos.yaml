@@ -43,5 +43,10 @@ limits:
   replicas.visible_p99: 100
   hive.uncached_extra: 3
   partitions.unary_p99: 10
+  impact.median: 200
+  impact.unary_p99: 10
+  impact.http_p99: 10
+  impact.stream_p99: 10
+  impact.batch_p99: 10
   soak.memory_growth: 20
   soak.descriptor_growth: 5

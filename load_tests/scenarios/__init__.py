@@ -8,6 +8,7 @@ from load_tests.scenarios import (
     cost,
     disturbances,
     hive,
+    impact,
     in_process,
     ramp,
     replicas,
@@ -35,6 +36,7 @@ SCENARIOS: dict[str, Callable[[Bench], Coroutine[None, None, None]]] = {
     "killed_worker": replicas.killed_worker,
     "hive": hive.run,
     "partitions": hive.partitions,
+    "impact": impact.run,
     "soak": soak.run,
 }
 FOR_DEPLOYMENTS = ("steady", "ramp")
