@@ -53,7 +53,10 @@ def search(
         ).pages()
         reply = next(pages)
         while len(reply.hits) < limit and (page := next(pages, None)):
-            reply.hits.extend(page.hits)
+            # A later page has counted further.
+            hits, reply = [*reply.hits, *page.hits], page
+            del reply.hits[:]
+            reply.hits.extend(hits)
     del reply.hits[limit:]
     reply.next_page_token = ""
     if as_json:

@@ -27,7 +27,7 @@ from metagate.store.search_clauses import (
     Term,
 )
 
-_HEAP_BYTES = 48_000_000
+_HEAP_BYTES, _BLOCK_BYTES = 48_000_000, 2_048
 _PARTS = ("fast", "fieldnorm", "idx", "pos", "store", "term")
 _FOOTER = struct.Struct("<II")
 _PIECE_BYTES = 1 << 20
@@ -75,6 +75,14 @@ def _reading() -> Iterator[None]:
         raise
 
 
+def _create(folder: Path) -> None:
+    """Each candidate of a search is unpacked with its whole block, whose size the binding does not take."""
+    tantivy.Index(_SCHEMA, str(folder))
+    meta = json.loads((file := folder / "meta.json").read_bytes())
+    meta["index_settings"]["docstore_blocksize"] = _BLOCK_BYTES
+    file.write_text(json.dumps(meta))
+
+
 def _open(folder: Path) -> tantivy.Index:
     with _reading():
         index = tantivy.Index.open(str(folder))
@@ -112,7 +120,7 @@ class IndexWriter:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         if not (folder / "meta.json").exists():
-            tantivy.Index(_SCHEMA, str(folder))
+            _create(folder)
         self._index = _open(folder)
         self._writer = self._index.writer(_HEAP_BYTES, 1)
 
@@ -152,6 +160,11 @@ class IndexReader:
     def data(self, address: tantivy.DocAddress) -> bytes:
         with _reading():
             return bytes(self._searcher.doc(address).get_first("data") or b"")
+
+    def count(self, field: Field, text: str) -> int:
+        """About how many have the term. It takes no search."""
+        with _reading():
+            return self._searcher.doc_freq(field, text)
 
     def usage(self) -> dict[int, int]:
         """By id, where it is not zero."""

@@ -8,7 +8,7 @@ from metagate.catalog.inventory.sightings import LINEAGE
 from metagate.catalog.search import keys
 from metagate.catalog.search.keys import place_key, value_key, value_keys
 from metagate.catalog.search.profiles import Profile
-from metagate.catalog.search.words import terms_of_name, terms_of_text, words_of
+from metagate.catalog.search.words import terms_of_name, terms_of_rare_name, terms_of_text, words_of
 from metagate.model.names import Path, fold
 from metagate.policy.rules import with_parents
 from metagate.store.search_clauses import Field
@@ -34,15 +34,15 @@ def standing_of(profile: Profile, number: int, usage: int) -> int:
 
 def words_by_field(profile: Profile) -> dict[Field, str]:
     card, path, notes = profile.card, profile.facts.path, profile.notes
-    labels = [*path, *profile.columns, *profile.tags(), profile.owner, notes.domain]
+    labels = [*path[:-1], *profile.columns, *profile.tags(), profile.owner, notes.domain]
     texts = [card.kind, card.comment, card.attributes, notes.description]
     for name in profile.columns if card.fields else ():
         labels += card.fields.get(name, ())
     for by_column in filter(None, (card.comments, profile.descriptions)):
         texts += filter(None, map(by_column.get, profile.columns))
     return {
-        "name": terms_of_name(path[-1]),
-        "label": " ".join(map(terms_of_name, labels)),
+        "name": (own := terms_of_rare_name(path[-1])),
+        "label": " ".join([own, *map(terms_of_name, labels)]),
         "text": terms_of_text(" ".join(texts)),
     }
 

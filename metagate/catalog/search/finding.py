@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path as Folder
 from typing import TYPE_CHECKING
 
@@ -27,7 +28,7 @@ from metagate.v1 import catalog_pb2 as api
 if TYPE_CHECKING:
     from tantivy import Query
 
-COUNTED = 200
+COUNTED = 100
 """How many hits `total` and the facets cover, unless a page reaches further."""
 DEEPEST = 5_000
 _DESCRIPTION_LENGTH, _MOST_COLUMNS = 300, 5
@@ -45,10 +46,14 @@ class Finder:
         """Also says whether there is another page. Raises `Damaged`."""
         end = min(task.start + task.size, DEEPEST)
         counted = max(COUNTED, end)
-        sieve = Sieve(task.picture, task.subject, task.presence, self._require_tags, task.filters)
-        hits = sieve.hits(self._reader(folder, commits), task.grades, self._bounds(task), counted + 1)
+        reader = self._reader(folder, commits)
+        grades = Grades(task.text, task.named, partial(reader.count, "label"))
+        sieve = Sieve(task, reader, self._require_tags)
+        hits = sieve.hits(
+            grades, _bounds(task), partial(self._reach, task.picture, task.subject), counted + 1
+        )
         reply = api.SearchResponse(
-            hits=[_hit(profile, task.grades) for profile in hits[task.start : end]],
+            hits=[_hit(profile, grades, sieve.guessed) for profile in hits[task.start : end]],
             total=min(len(hits), counted),
             approximate=sieve.gave_up or len(hits) > counted,
             facets=facets_of(hits[:counted]),
@@ -61,13 +66,9 @@ class Finder:
                 self._open = folder, commits, IndexReader(folder)
             return self._open[2]
 
-    def _bounds(self, task: Task) -> list["Query"]:
-        closed = Among("key", tuple(place_key((name,)) for name in task.closed)) if task.closed else NOTHING
-        clause = all_of(task.filters.clause(), without(EVERYTHING, closed))
-        bounds = [] if clause == EVERYTHING else [compile_clause(clause)]
-        return bounds + self._reach(task.picture, task.subject) if task.subject else bounds
-
-    def _reach(self, picture: Picture, subject: Subject) -> list["Query"]:
+    def _reach(self, picture: Picture, subject: Subject | None) -> list["Query"]:
+        if subject is None:
+            return []
         key, now = (picture.position, frozenset(subject.names)), time.time()
         with self._lock:
             until, queries = self._reaches.get(key, (0.0, []))
@@ -80,15 +81,21 @@ class Finder:
         return queries
 
 
-def _hit(profile: Profile, grades: Grades) -> api.Hit:
+def _bounds(task: Task) -> list["Query"]:
+    closed = Among("key", tuple(place_key((name,)) for name in task.closed)) if task.closed else NOTHING
+    clause = all_of(task.filters.clause(), without(EVERYTHING, closed))
+    return [] if clause == EVERYTHING else [compile_clause(clause)]
+
+
+def _hit(profile: Profile, grades: Grades, guessed: bool) -> api.Hit:
     card, notes = profile.card, profile.notes
     description = notes.description or card.comment
     if len(description) > _DESCRIPTION_LENGTH:
         description = description[: _DESCRIPTION_LENGTH - 1] + "…"
     matched = {
-        name: bits.bit_count()
+        name: count
         for name in profile.columns
-        if (bits := grades.words_among(words_of_column(profile, name)))
+        if (count := grades.words_among(words_of_column(profile, name), guess=guessed))
     }
     return api.Hit(
         name=card.name,

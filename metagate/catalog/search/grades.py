@@ -4,11 +4,11 @@ An asset has the first grade whose condition it meets. A search goes down the li
 enough, so a common word never pays for prefixes and typos.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import NamedTuple
 
 from metagate.catalog.search.documents import exact_key
 from metagate.catalog.search.words import is_near, is_unspaced, joined, query_words
-from metagate.model import limits
 from metagate.store.search_clauses import (
     EVERYTHING,
     NOTHING,
@@ -24,7 +24,8 @@ from metagate.store.search_clauses import (
     any_of,
 )
 
-MOST_WORDS = 64
+COMMON_FROM = 20_000
+"""A word that so many assets have is taken as whole and as meant. Widening it would cost the most."""
 _MOST_WORDS_WITH_TYPOS = 6
 _ONE_TYPO_FROM, _TWO_TYPOS_FROM = 4, 8
 
@@ -32,74 +33,94 @@ Way = Callable[[Field, int], Clause]
 """How the word at a position may match in a field."""
 
 
+class Grade(NamedTuple):
+    clause: Clause
+    by_name: bool = False
+    """Whether no column has a part in it."""
+    guess: bool = False
+    """Whether it allows typos."""
+
+
 class Grades:
-    def __init__(self, text: str, named: int | None) -> None:
-        """`named` is the id that the text would have as a full name."""
+    """For one search."""
+
+    def __init__(self, text: str, named: int | None, count: Callable[[str], int]) -> None:
+        """`named` is the id that the text would have as a full name. `count` says how many have a term."""
+        self._text = text
+        self._named = named
         self._words = words = query_words(text)
-        limits.require_within("words in a query", len(words), MOST_WORDS)
-        self.by_name: list[Clause] = [] if named is None else [Identified(named)]
-        """The first grades, which no column has a part in."""
-        self.others: list[Clause] = []
-        if not text:
-            self.by_name = [EVERYTHING]
+        self._common = {word for word in words if count(word) >= COMMON_FROM}
+        self._runs = [self._runs_at(at) for at in range(len(words))]
+
+    def __iter__(self) -> Iterator[Grade]:
+        last = None
+        for grade in self._best_first():
+            if grade != last:
+                yield (last := grade)
+
+    def words_among(self, terms: str, *, guess: bool) -> int:
+        """How many of the words match one of the terms, which have spaces between them."""
+        found, spaced = 0, f" {terms}"
+        for word, runs in zip(self._words, self._runs, strict=True):
+            found += (
+                (f" {word}" in spaced if len(word) > 1 else f" {word} " in f"{spaced} ")
+                or any(f" {run}" in spaced for run in runs)
+                or (guess and any(is_near(word, term, self._typos(word)) for term in terms.split()))
+            )
+        return found
+
+    def _best_first(self) -> Iterator[Grade]:
+        words, exact, begun, mistyped = self._words, self._exact, self._begun, self._mistyped
+        if not self._text:
+            yield Grade(EVERYTHING, by_name=True)
+        if self._named is not None:
+            yield Grade(Identified(self._named), by_name=True)
         if not words:
             return
-        exact, begun, mistyped = self._exact, self._begun, self._mistyped
-        self.by_name += [Term("key", exact_key(text)), self._all(exact, "name"), self._all(begun, "name")]
+        yield Grade(Term("key", exact_key(self._text)), by_name=True)
+        yield Grade(self._all(exact, "name"), by_name=True)
+        yield Grade(self._all(begun, "name"), by_name=True)
         if len(words) > 1:
-            partly_named = any_of(*(Term("name", word) for word in words))
-            self.others += [Term("label", joined(words)), all_of(partly_named, self._all(exact, "label"))]
-        others = [
-            *self.others,
-            self._all(exact, "label"),
-            self._all(exact, "label", "text"),
-            self._all(begun, "label", "text"),
-        ]
+            yield Grade(Term("label", joined(words)))
+            yield Grade(all_of(any_of(*(Term("name", word) for word in words)), self._all(exact, "label")))
+        yield Grade(self._all(exact, "label"))
+        yield Grade(self._all(exact, "label", "text"))
+        yield Grade(self._all(begun, "label", "text"))
         if any(map(self._typos, words)):
-            others += [self._all(mistyped, "name"), self._all(mistyped, "label", "text")]
-        self.others = list(dict.fromkeys(others))
-        self._loosest = [mistyped("text", at) for at in range(len(words))]
-        self._known: dict[str, int] = {}
-
-    def words_among(self, terms: str) -> int:
-        """Which words match one of the terms in any way, as bits."""
-        found = 0
-        for term in terms.split() if self._words else ():
-            if (bits := self._known.get(term)) is None:
-                only: dict[Field, Collection[str]] = {"text": (term,)}
-                bits = self._known[term] = sum(holds(way, only) << at for at, way in enumerate(self._loosest))
-            found |= bits
-        return found
+            yield Grade(self._all(mistyped, "name"), by_name=True, guess=True)
+            yield Grade(self._all(mistyped, "label", "text"), guess=True)
 
     def _all(self, way: Way, *fields: Field) -> Clause:
         return all_of(*(any_of(*(way(field, at) for field in fields)) for at in range(len(self._words))))
 
     def _exact(self, field: Field, at: int) -> Clause:
-        return any_of(*(Term(field, text) for text in (self._words[at], *self._runs(at))))
+        return any_of(*(Term(field, text) for text in (self._words[at], *self._runs[at])))
 
     def _begun(self, field: Field, at: int) -> Clause:
-        word, runs = self._words[at], self._runs(at)
+        word, runs = self._words[at], self._runs[at]
         # One letter begins a word of nearly every table.
-        own = Prefix(field, word) if len(word) > 1 or field == "name" else Term(field, word)
-        return any_of(
-            own, *(Prefix(field, run) for run in runs if len(word) == 1 or not run.startswith(word))
-        )
+        if field == "name" or (len(word) > 1 and word not in self._common):
+            return any_of(
+                *(Prefix(field, run) for run in runs if not run.startswith(word)), Prefix(field, word)
+            )
+        plural = Term(field, f"{word}s") if len(word) > 1 else NOTHING
+        return any_of(Term(field, word), plural, *(Prefix(field, run) for run in runs))
 
     def _mistyped(self, field: Field, at: int) -> Clause:
         edits = self._typos(word := self._words[at])
         return any_of(self._begun(field, at), Near(field, word, edits) if edits else NOTHING)
 
-    def _runs(self, at: int) -> list[str]:
+    def _runs_at(self, at: int) -> list[str]:
         """The word run together with its neighbours, as a source that folds case shows `userEmail`."""
         words = self._words
         if is_unspaced(words[at]):
             return []
         spans = [words[max(at - 1, 0) : at + 1], words[at : at + 2], words]
-        return [joined(span) for span in spans if len(span) > 1]
+        return list(dict.fromkeys(joined(span) for span in spans if len(span) > 1))
 
     def _typos(self, word: str) -> int:
         """Another number is another thing, and no slip of the hand."""
-        if len(self._words) > _MOST_WORDS_WITH_TYPOS or not word.isalpha():
+        if len(self._words) > _MOST_WORDS_WITH_TYPOS or not word.isalpha() or word in self._common:
             return 0
         return (len(word) >= _ONE_TYPO_FROM) + (len(word) >= _TWO_TYPOS_FROM)
 

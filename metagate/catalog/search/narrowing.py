@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection
-from itertools import takewhile
+from functools import lru_cache
 
 from metagate.catalog.search import keys
 from metagate.catalog.search.keys import place_key, value_key, value_keys
 from metagate.model.names import Path
-from metagate.policy.patterns import ANY_ONE, ANY_RUN, has_wildcards
+from metagate.policy.patterns import ANY_ONE, ANY_RUN
 from metagate.policy.reach import Reach, Region
 from metagate.policy.rules import ALLOWING
 from metagate.store.search_clauses import (
@@ -23,6 +23,8 @@ from metagate.store.search_clauses import (
 )
 
 _WILDCARDS = {ANY_RUN: r"[^\x00]*", ANY_ONE: r"[^\x00]"}
+_WILDCARD = re.compile(f"[{ANY_RUN}{ANY_ONE}]")
+_JOINED = 40
 _ODD = re.compile(r"[^A-Za-z0-9_]")
 
 
@@ -38,8 +40,10 @@ def _of_regions(regions: Collection[Region], names: Collection[str], *, allowing
     plain = {region.pattern for region in regions if not (region.tag or region.owned)}
     groups: dict[tuple[str, bool], list[Path]] = {}
     for pattern, tag, owned in regions:
-        covering = len(pattern) + bool(tag or owned)
-        if not any(pattern[:depth] in plain for depth in range(covering)):
+        for depth in range(len(pattern) + bool(tag or owned)):
+            if pattern[:depth] in plain:
+                break
+        else:
             groups.setdefault((tag or "", owned), []).append(pattern)
     parts = []
     for (tag, owned), patterns in groups.items():
@@ -51,18 +55,36 @@ def _of_regions(regions: Collection[Region], names: Collection[str], *, allowing
 
 
 def _of_patterns(patterns: Collection[Path], allowing: bool) -> Clause:
-    literal, parts = [], []
+    literal: list[str] = []
+    starts: dict[str, list[str]] = {}
     for pattern in patterns:
         # `sales.*` is `sales` but for one name, and one term where it would be thousands.
         while pattern[-1:] == (ANY_RUN,) and (allowing or len(pattern) == 1):
             pattern = pattern[:-1]
         if not pattern:
             return EVERYTHING
-        if not has_wildcards(key := place_key(pattern)):
+        if wildcard := _WILDCARD.search(key := place_key(pattern)):
+            starts.setdefault(key[wildcard.start() :], []).append(key[: wildcard.start()])
+        else:
             literal.append(key)
-            continue
-        above = tuple(takewhile(lambda segment: not has_wildcards(segment), pattern))
-        wider = Term("key", place_key(above)) if above else EVERYTHING
-        regex = _ODD.sub(lambda odd: _WILDCARDS.get(odd[0]) or f"\\x{{{ord(odd[0]):x}}}", key)
-        parts.append(Pattern("key", regex, wider if allowing else NOTHING))
+    # Each expression is compiled and run by itself, so those that end alike are joined.
+    parts = [
+        _of_starts(some[at : at + _JOINED], end, allowing)
+        for end, some in starts.items()
+        for at in range(0, len(some), _JOINED)
+    ]
     return any_of(Among("key", tuple(literal)) if literal else NOTHING, *parts)
+
+
+def _of_starts(starts: list[str], end: str, allowing: bool) -> Clause:
+    above = tuple({start.rpartition(keys.SEPARATOR)[0] for start in starts})
+    otherwise = NOTHING if not allowing else Among("key", above) if all(above) else EVERYTHING
+    if len(starts) > 1:
+        half = len(starts) // 2
+        otherwise = any_of(_of_starts(starts[:half], end, allowing), _of_starts(starts[half:], end, allowing))
+    return Pattern("key", f"(?:{'|'.join(map(_regex, starts))}){_regex(end)}", otherwise)
+
+
+@lru_cache(maxsize=4_096)
+def _regex(key: str) -> str:
+    return _ODD.sub(lambda odd: _WILDCARDS.get(odd[0]) or f"\\x{{{ord(odd[0]):x}}}", key)

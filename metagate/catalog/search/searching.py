@@ -16,9 +16,9 @@ from metagate.catalog.lens import Lens
 from metagate.catalog.mount import Mount
 from metagate.catalog.paging import page_size, read_token, write_token
 from metagate.catalog.search.filters import Filters
-from metagate.catalog.search.grades import Grades
 from metagate.catalog.search.presence import Presence
 from metagate.catalog.search.tasks import Task
+from metagate.catalog.search.words import query_words
 from metagate.catalog.serving import Serving
 from metagate.catalog.state.live import DEADLINE_SHARE, PATIENCE_SECONDS
 from metagate.model import limits
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from metagate.catalog.search.finding import Finder
 
 DEFAULT_HITS, MOST_HITS = 20, 200
+MOST_WORDS = 64
 # A small index is built in this time. Of a large one, a part is better than a wait.
 _BUILD_SECONDS = 1.0
 _LATEST_SECONDS = 5.0
@@ -54,7 +55,8 @@ class Search:
         size = page_size(request.page_size or DEFAULT_HITS, MOST_HITS)
         limits.require_within("characters in a query", len(request.query), limits.NAME_LENGTH)
         text, filters = request.query.strip(), Filters(request)
-        grades, question = Grades(text, self._id_of(text)), (text, filters.wanted)
+        limits.require_within("words in a query", len(query_words(text)), MOST_WORDS)
+        question = text, filters.wanted
         start = _start_of(read_token(request.page_token, question))
         await state.at_least(request.min_revision, caller.deadline)
         hoped = await self._latest_revision() if request.latest else 0
@@ -64,7 +66,8 @@ class Search:
         closed = [fold(mount.name) for mount in mounts if subject and state.awaits_tags(mount.name)]
         reply = api.SearchResponse()
         if indexed.serving:
-            task = Task(grades, filters, subject, picture, self._presence_of(mounts), closed, start, size)
+            presence = self._presence_of(mounts)
+            task = Task(text, self._id_of(text), filters, subject, picture, presence, closed, start, size)
             reply, more = await asyncio.wrap_future(self._threads.submit(self._find, task, folder, indexed))
             reply.next_page_token = write_token(str(start + size), question) if more else ""
         # Whether or not anything in a closed mount matches, which would tell of it.

@@ -3,14 +3,15 @@
 from typing import NamedTuple
 
 from metagate.catalog.search.filters import Filters
-from metagate.catalog.search.grades import Grades
 from metagate.catalog.search.presence import Presence
 from metagate.catalog.state.pictures import Picture
 from metagate.policy.question import Subject
 
 
 class Task(NamedTuple):
-    grades: Grades
+    text: str
+    named: int | None
+    """The id that the text would have as a full name."""
     filters: Filters
     subject: Subject | None
     picture: Picture

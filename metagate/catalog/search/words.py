@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import pairwise
 
 MOST_LETTERS = 64
@@ -16,8 +15,9 @@ _UNSPACED = re.compile(
 )
 # Over the classes of the characters. A capital starts a word after a small letter, or before one.
 _WORD = re.compile(r"c+|Ul[ld]*|(?:U(?!l)|d)+[ld]*|l[ld]*")
+_SMALL_WORD = re.compile("[a-z0-9]+")
 _RUNS = re.compile(r"\d+|\D+")
-_REMEMBERED_LENGTH = 100
+_MOST_REMEMBERED, _REMEMBERED_LENGTH = 100_000, 100
 
 
 class _Classes(dict[int, str]):
@@ -39,6 +39,8 @@ _CLASSES.update({code: _CLASSES[code] for code in range(0x250)})
 def words_of(text: str) -> list[str]:
     """`http` and `server2` for `HTTPServer2`, without case or accents. An unspaced run is one word."""
     if text.isascii():
+        if text.islower():
+            return _SMALL_WORD.findall(text)
         lower = text.lower()
         return [lower[at.start() : at.end()] for at in _WORD.finditer(text.translate(_CLASSES))]
     text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
@@ -64,17 +66,13 @@ def joined(words: Iterable[str]) -> str:
     return "".join(words)[:MOST_LETTERS]
 
 
-def terms_of_name(name: str) -> str:
-    """What finds an identifier, with spaces between: its words, their parts, and neighbours run together."""
-    return _remembered(name) if len(name) <= _REMEMBERED_LENGTH else _terms(name)
-
-
 def terms_of_text(text: str) -> str:
     """Words with a space between them are not run together."""
     return " ".join(map(terms_of_name, text.split()))
 
 
-def _terms(name: str) -> str:
+def terms_of_rare_name(name: str) -> str:
+    """What finds an identifier, with spaces between: its words, their parts, and neighbours run together."""
     words = words_of(name)
     terms = [*words, *map("".join, pairwise(words)), "".join(words)]
     for word in words:
@@ -85,8 +83,19 @@ def _terms(name: str) -> str:
     return " ".join({term[:MOST_LETTERS] for term in terms})
 
 
-# Most columns' names come up again and again.
-_remembered = lru_cache(maxsize=50_000)(_terms)
+class _Terms(dict[str, str]):
+    """Most columns' names come up again and again."""
+
+    def __missing__(self, name: str) -> str:
+        terms = terms_of_rare_name(name)
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        if len(name) <= _REMEMBERED_LENGTH:
+            self[name] = terms
+        return terms
+
+
+terms_of_name = _Terms().__getitem__
 
 
 def is_near(one: str, other: str, edits: int) -> bool:

@@ -1,0 +1,145 @@
+"""Searches under seeded policies, against the naive evaluator."""
+
+import json
+import random
+import time
+from contextlib import closing
+from itertools import product
+
+import pytest
+
+from metagate.catalog.inventory.sightings import REGISTRATION, put_sightings
+from metagate.catalog.search.filters import Filters
+from metagate.catalog.search.finding import Finder
+from metagate.catalog.search.indexer import Indexer
+from metagate.catalog.search.presence import Presence
+from metagate.catalog.search.sifting import MOST_REFUSED
+from metagate.catalog.search.tasks import Task
+from metagate.catalog.state.pictures import blank_picture, redraw, whole_store
+from metagate.catalog.state.publishing import publish
+from metagate.policy.files import read_policy
+from metagate.policy.question import Subject
+from metagate.store.records import Intent
+from metagate.store.search_folder import Published
+from metagate.store.store import Store
+from metagate.v1.catalog_pb2 import SearchRequest
+from metagate.v1.model_pb2 import Asset, Column
+from tests.catalog.search.shelf import allow, hide
+from tests.policy.naive import Naive
+from tests.policy.random_policies import GROUPS, LEVELS, random_policy
+
+COLUMNS = ["cost", "Work_Email", "profile"]
+
+
+class Node:
+    """A store, its indexer and a worker's reader, in this process."""
+
+    def __init__(self, folder):
+        self.folder, self.store = folder, Store(folder / "store.db")
+        self.store.set_up()
+        self.indexer, self.finder = Indexer(self.store, folder), Finder(lambda *_: None)
+        self.indexer.resume()
+
+    def put(self, names, columns):
+        listed = [Column(name=name, type="string") for name in columns]
+        with self.store.write(Intent("test")) as transaction:
+            assets = {name: Asset(name=name, kind="table", columns=listed) for name in names}
+            put_sightings(transaction, REGISTRATION, assets)
+
+    def enforce(self, policy):
+        (file := self.folder / "policy.json").write_text(json.dumps(policy))
+        publish(self.store, read_policy(file), "test", edited=True)
+        while self.indexer.step({}):
+            pass
+        with self.store.view() as view:
+            self.picture = redraw(blank_picture(), whole_store(view), view.position)
+
+    def find(self, text, user, groups=(), start=0, size=100):
+        folder, state = Published(self.folder, str(self.store)).read()
+        subject, filters = Subject(user, groups, None), Filters(SearchRequest())
+        task = Task(text, None, filters, subject, self.picture, Presence(()), [], start, size)
+        return self.finder.find(task, folder, state.commits)[0]
+
+    def close(self):
+        self.indexer.close()
+        self.store.close()
+
+
+@pytest.fixture
+def node(tmp_path):
+    with closing(Node(tmp_path)) as node:
+        yield node
+
+
+def names(reply):
+    return {hit.name for hit in reply.hits}
+
+
+@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 80), marks=pytest.mark.real)])
+def test_a_search_finds_exactly_what_the_policy_shows(node, seeds):
+    tables = [".".join(path) for path in product(*LEVELS[:3])]
+    # Their short names rank first, so a principal who cannot see them is searched for within its rules.
+    decoys = [f"z.z.{number}" for number in range(45)]
+    node.put(tables + decoys, COLUMNS)
+    partial = 0
+    for seed in seeds:
+        rng = random.Random(seed)
+        node.enforce(policy := random_policy(rng))
+        for user in "uv":
+            principal = {"user": user, "groups": rng.sample(GROUPS, rng.randint(0, 2))}
+            judges = {name: Naive(policy, (), principal, name, time.time()) for name in tables + decoys}
+            shown = {name for name, judge in judges.items() if judge.decide("describe", [], {})["allowed"]}
+            assert names(node.find("", **principal)) == shown, seed
+            for column in COLUMNS:
+                wanted = {name for name in shown if judges[name].decide("describe", [column], {})["allowed"]}
+                assert names(node.find(column[:4], **principal)) == wanted, (seed, column)
+                partial += wanted != shown
+    assert partial
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    """More tables than a search would look through, of which the needles rank last."""
+    with closing(Node(tmp_path_factory.mktemp("large"))) as node:
+        node.put([f"lake.hay.t{number}" for number in range(MOST_REFUSED + 500)], ["amount"])
+        node.put([f"lake.hay.needle_{kind}" for kind in ("named", "matched", "tagged", "owned")], ["amount"])
+        patterns = [f"lake.hay.{'x' * 40}{number}{'y' * 40}*" for number in range(100)]
+        rules = [
+            allow("all", "lake"),
+            allow("named", "lake.hay.needle_named"),
+            *(allow("matched", pattern) for pattern in [*patterns, "lake.hay.needle_m*"]),
+            allow("tagged", "lake", tag="open"),
+            allow("owned", "lake", principals=["owner"]),
+            allow("excepted", "lake"),
+            hide("excepted", "lake.hay.t*"),
+            allow("blinkered", "lake"),
+            hide("blinkered", "lake.hay.t*", columns=["amount"]),
+        ]
+        tags = [{"resource": "lake.hay.needle_tagged", "tags": ["open"]}]
+        owners = [{"resource": "lake.hay.needle_owned", "owner": "user:owned"}]
+        node.enforce({"rules": rules, "tags": tags, "owners": owners})
+        yield node
+
+
+@pytest.mark.parametrize("user", ["named", "matched", "tagged", "owned"])
+def test_a_principal_who_sees_little_of_a_large_catalog_finds_it(large, user):
+    reply = large.find("amount", user)
+    assert (names(reply), reply.total, reply.approximate) == ({f"lake.hay.needle_{user}"}, 1, False)
+
+
+def test_what_a_deny_hides_does_not_crowd_out_the_rest(large):
+    reply = large.find("amount", "excepted")
+    assert (reply.total, reply.approximate) == (4, False)
+
+
+def test_counts_are_bounded_and_say_so(large):
+    reply = large.find("amount", "all", size=20)
+    assert (len(reply.hits), reply.total, reply.approximate) == (20, 100, True)
+    assert {facet.count for facet in reply.facets} == {100}
+    later = large.find("amount", "all", start=300, size=20)
+    assert (len(later.hits), later.total, names(later) & names(reply)) == (20, 320, set())
+
+
+def test_a_search_that_gives_up_on_hidden_columns_says_so(large):
+    reply = large.find("amount", "blinkered")
+    assert (reply.total, reply.approximate) == (0, True)
