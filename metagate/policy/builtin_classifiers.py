@@ -14,14 +14,17 @@ _PERSON = (
 _WHOSE = f"{_PERSON}|home|work|office|business|billing|shipping|delivery|mailing|primary|secondary|personal"
 _NUMBER = "(_?(number|num|nbr|nr|no))"
 # What may follow without changing what the column holds.
-_TAIL = r"s?(_?(\d+|raw|text|txt|value|list|clean|normali[sz]ed|lower|old|new|primary|secondary|home|work))*"
+_TAIL = (
+    r"s?(_?(\d++|raw|text|txt|value|list|clean|normali[sz]ed|lower|old|new|primary|secondary|home|work"
+    "|e164|last_?4))*"
+)
 # Flags and counts speak of a value without holding it.
 _NOT_A_VALUE = re.compile(
     r"(.*_)?(is|has|allows?|wants|requires?)_|(n|num|count|total|can|use|show|hide|notify)_|send_e_?mail$"
     r"|(is|has|allow|send|num|total)(valid)?(e_?mail|phone|password|address)"
 )
 _SEPARATORS = re.compile(r"[\W_]+")
-# Matching is quadratic at worst, and only the end of a name says what it holds.
+# Matching is polynomial, and only the end of a name says what it holds.
 _LONGEST = 128
 
 
@@ -49,7 +52,7 @@ BUILTINS = {
     "phone": _builtin(
         "pii.phone",
         "phone",
-        ending=f"(tele|cell|mobile)_?phone{_NUMBER}?|(phone|mobile|fax){_NUMBER}|msisdn",
+        ending=f"(tele|cell|mobile)_?phone{_NUMBER}?|(phone|(?<!auto)mobile|fax){_NUMBER}|msisdn",
         word=f"(phone|tel|fax){_NUMBER}?",
         whole="mobile|contact_?number",
     ),
@@ -65,7 +68,7 @@ BUILTINS = {
         "street_address",
         ending="(street|postal|residential)_?addr(ess)?|addr(ess)?_?line|(post|postal|zip)_?code",
         word="street(_?name)?",
-        whole="addr(ess(es)?)?|zip",
+        whole="([a-z]_)?(addr(ess(es)?)?|zip)",
     ),
     "birth_date": _builtin(
         "pii.birth_date",

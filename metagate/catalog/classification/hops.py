@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from metagate.catalog.inventory.sightings import LINEAGE, read_assets
-from metagate.lineage.flows import CARRYING, is_slot, read_flows
+from metagate.lineage.flows import CARRYING, is_slot, read_flows, read_slot
 from metagate.lineage.statements import Flow
 from metagate.model import kinds
 from metagate.model.names import fold
 from metagate.store import inventory
-from metagate.store.graph import Edge, edges_to
+from metagate.store.graph import Edge, edges_from, edges_to
 from metagate.store.view import View
 
 _UNKNOWN = (Flow("", "", "indirect"),)
@@ -46,6 +46,9 @@ def hops_of(view: View, edges: Sequence[Edge], matters: Callable[[str, str], boo
         if matters(step.source, step.source_column)
     ]
     targets = inventory.listed(view, {step.target for step in steps})
+    more = list(_past_jobs(view, steps, {row.id for row in targets.values() if row.kind == kinds.JOB}))
+    steps += more
+    targets |= inventory.listed(view, {step.target for step in more})
     unsure = {
         step.target
         for step in steps
@@ -69,10 +72,7 @@ def hops_of(view: View, edges: Sequence[Edge], matters: Callable[[str, str], boo
 def edges_into(view: View, assets: Sequence[int]) -> list[Edge]:
     """Those whose hops may end at these assets, through a job too."""
     edges = list(edges_to(view, assets))
-    jobs = {
-        edge.source for edge in edges if any(is_slot(flow.source) for flow in read_flows(edge.flows or "[]"))
-    }
-    return [*edges, *edges_to(view, jobs)]
+    return [*edges, *edges_to(view, {edge.source for edge in edges if _leaves_job(edge)})]
 
 
 def _steps(source: str, edge: Edge) -> Iterator[_Step]:
@@ -88,9 +88,17 @@ def _steps(source: str, edge: Edge) -> Iterator[_Step]:
             yield _Step(source, fold(flow.source), target, fold(column), only_read)
 
 
-def read_slot(column: str) -> tuple[int, str]:
-    _, output, name = column.split("\t", 2)
-    return int(output, 16), name
+def _past_jobs(view: View, steps: list[_Step], jobs: set[int]) -> Iterator[_Step]:
+    """A job with very many outputs has no flow for each from an input of which nothing is known."""
+    opaque = [step for step in steps if step.target in jobs and not step.source_column]
+    outputs: dict[int, list[int]] = {}
+    for edge in filter(_leaves_job, edges_from(view, {step.target for step in opaque})):
+        outputs.setdefault(edge.source, []).append(edge.target)
+    return (step._replace(target=output) for step in opaque for output in outputs.get(step.target, ()))
+
+
+def _leaves_job(edge: Edge) -> bool:
+    return any(is_slot(flow.source) for flow in read_flows(edge.flows or "[]"))
 
 
 def _holders(column: str, known: frozenset[str] | None) -> list[str]:

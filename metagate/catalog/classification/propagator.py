@@ -13,11 +13,11 @@ from metagate.catalog.classification.shifts import WATCHED, Shifts, shifts_of
 from metagate.catalog.classification.spread import Spread
 from metagate.catalog.jobs.site import Site
 from metagate.catalog.links import catalogs_of
-from metagate.catalog.state.entries import PROPAGATED_TAGS, key_of, text_of
+from metagate.catalog.state.entries import IMPORTS, PROPAGATED_TAGS, key_of, text_of
 from metagate.catalog.state.labels import Labels
 from metagate.catalog.state.pictures import folded_path
 from metagate.catalog.state.tailing import PROPAGATE
-from metagate.model.names import Path, format_name
+from metagate.model.names import Path, fold, format_name
 from metagate.store import graph, inventory
 from metagate.store.records import NOWHERE, Change, Intent, Position, digest
 from metagate.store.store import Store
@@ -101,7 +101,10 @@ class Propagator:
 
     def _follow_policy(self, view: View) -> None:
         site, progress = self._site, self._progress
-        cases, importing, catalogs = site.names.cases, site.importing, catalogs_of(site.mounts)
+        cases, catalogs = site.names.cases, catalogs_of(site.mounts)
+        # A mount that is missing here, maybe by a slip in the configuration, must not unmask its copies.
+        imported = {fold(IMPORTS.read(text).mount) for _, text in view.values(IMPORTS.name)}
+        importing = site.importing | imported.difference(map(fold, cases))
         parts = sorted(cases.items()), sorted(importing), sorted(catalogs.items())
         setup = digest(repr((parts, view.mark(inventory.EPOCH))))
         if self._labels.advance(view, cases, importing) != [] or setup != progress.setup:

@@ -16,6 +16,7 @@ from metagate.catalog.state.entries import (
     ANNOTATIONS,
     PROPAGATED_TAGS,
     Annotation,
+    Import,
     RegisteredTags,
     SampledTags,
     SourceTags,
@@ -176,6 +177,15 @@ def test_without_column_lineage_a_column_is_taken_to_keep_its_name(pipeline, job
     assert "lacks.email" in pipeline.reached()
 
 
+def test_a_job_with_very_many_outputs_and_no_column_lineage_is_passed_through(pipeline):
+    pipeline.tag("a.email", "pii")
+    source, *outputs = (Node(Ref(OWN, f"m.s.{name}")) for name in ["a", *(f"t{n}" for n in range(60))])
+    wide = Statement("wide", 1, job=Node(Ref("etl", "wide")), inputs=(source,), outputs=tuple(outputs))
+    with pipeline.store.write(Intent("test")) as transaction:
+        record(transaction, pipeline.site.names, [wide])
+    assert pipeline.reached().keys() == {f"t{n}.email" for n in range(60)}
+
+
 def test_a_column_that_is_only_said_to_be_read_reaches_a_namesake_that_exists(pipeline):
     pipeline.crawl("b", "email", "card")
     pipeline.crawl("c", "email")
@@ -219,6 +229,11 @@ def test_tags_from_sources_registrations_and_samples_are_origins(pipeline):
     assert pipeline.reached().keys() == {"b.q", "b.r"}
     pipeline.mount(m={"adapter": "sql", "url": "sqlite:///unused.db", "import_tags": "on"})
     assert pipeline.reached().keys() == {"b.p", "b.q", "b.r"}
+    pipeline.put("import", Import("m"))
+    pipeline.mount()
+    assert "b.p" in pipeline.reached(), "a mount that is missing must not unmask its copies"
+    pipeline.mount(m={"adapter": "sql", "url": "sqlite:///unused.db"})
+    assert "b.p" not in pipeline.reached()
 
 
 def test_a_resource_link_passes_on_the_tags_of_its_target(pipeline):
