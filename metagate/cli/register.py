@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 
 kind_app = typer.Typer(help="List and delete kinds of asset. `register` adds them.", no_args_is_help=True)
 
-_CALL_BYTES = 4 * 1024 * 1024
+# Some hundred wide models, for which other writes wait a few hundredths of a second.
+_CALL_BYTES = 256 * 1024
 
 
 @asks_server
@@ -93,33 +95,31 @@ def send(
     prune: bool = False,
     principal: Principal | None = None,
 ) -> RegisterAssetsResponse:
-    """In as few calls as the limits allow. Only the last takes anything back."""
+    """In one call, unless there is much. Only the last takes anything back."""
     from metagate.catalog.registration.claims import UNKNOWN_END
 
-    total, done = RegisterAssetsResponse(), 0
+    replies, done = list[RegisterAssetsResponse](), 0
     calls = list(_in_calls(assets, len(remove))) if assets or remove or prune else []
     release = uuid.uuid4().hex if prune and len(calls) > 1 else ""
-    for some in calls:
-        last = some is calls[-1]
-        try:
-            reply = client.register_assets(
-                some,
-                remove=remove if last else (),
-                deploy=deploy,
-                prune=prune and last,
-                release=release,
-                principal=principal,
-            )
-        except MetagateError:
-            if done:
-                output.warn(f"{output.counted(done, 'asset')} had been registered before this failure")
-            raise
-        total.MergeFrom(reply)
-        done += len(some)
+    call = partial(client.register_assets, deploy=deploy, release=release, principal=principal)
+    try:
+        for some in calls:
+            last = some is calls[-1]
+            replies.append(call(some, remove=remove if last else (), prune=prune and last))
+            done += len(some)
+        while replies and replies[-1].more_to_prune:
+            replies.append(call(calls[-1], prune=True))
+    except MetagateError:
+        if done:
+            output.warn(f"{output.counted(done, 'asset')} had been registered before this failure")
+        raise
     # One call cannot know that a later one brings what it depends on.
     sent = {fold(UNKNOWN_END.format(one.asset.name)) for one in assets} if len(calls) > 1 else ()
-    total.warnings[:] = [one for one in dict.fromkeys(total.warnings) if fold(one) not in sent]
-    return total
+    return RegisterAssetsResponse(
+        revision=replies[-1].revision if replies else 0,
+        removed=sum(reply.removed for reply in replies),
+        warnings=dict.fromkeys(one for reply in replies for one in reply.warnings if fold(one) not in sent),
+    )
 
 
 @kind_app.command("list")

@@ -26,9 +26,9 @@ _COLUMNS = registrations.c
 _BY_ASSET = f"SELECT {', '.join(Registered._fields)} FROM {registrations.name} WHERE asset IN"
 
 
-def registered(view: View, ids: Iterable[int]) -> list[Registered]:
+def registered(view: View, ids: Iterable[int]) -> Iterator[Registered]:
     """By any deploy."""
-    return list(map(Registered._make, rows_among(view.connection, _BY_ASSET, ids)))
+    return map(Registered._make, rows_among(view.connection, _BY_ASSET, ids))
 
 
 def ids_of_deploy(view: View, deploy: str, but_release: str) -> list[int]:

@@ -80,10 +80,13 @@ class RegisterAssetsResponse(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     REMOVED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    MORE_TO_PRUNE_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """To pass as `min_revision`."""
     removed: _builtins.int
     """How many registrations were taken back."""
+    more_to_prune: _builtins.bool
+    """True when `prune` stopped at its limit of 1,000. The same call, under a new `idempotency_key`, goes on."""
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What is valid but probably not meant."""
@@ -94,10 +97,11 @@ class RegisterAssetsResponse(_message.Message):
         revision: _builtins.int = ...,
         removed: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        more_to_prune: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["removed", b"removed", "revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["more_to_prune", b"more_to_prune", "removed", b"removed", "revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

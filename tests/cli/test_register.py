@@ -50,9 +50,9 @@ def test_a_file_brings_its_kind_whose_types_say_what_a_value_is(register, metaga
 
 def test_free_attributes_are_numbers_only_if_nothing_is_lost(register, metagate):
     register(
-        "{name: free.a, kind: job, attributes: {a: 3, b: 1.10, c: 010, d: true, e: no, f: '4', g: 2030-01-31}}"
+        "{name: f.a, kind: job, attributes: {a: 3, b: 1.10, c: 010, d: true, e: no, f: '4', g: 2030-01-31}}"
     )
-    attributes = metagate("show", "free.a", "--json").json["asset"]["attributes"]
+    attributes = metagate("show", "f.a", "--json").json["asset"]["attributes"]
     assert attributes == {"a": 3, "b": "1.10", "c": "010", "d": True, "e": "no", "f": "4", "g": "2030-01-31"}
 
 
@@ -96,8 +96,8 @@ def test_a_deploy_too_large_for_one_call_is_pruned_only_at_its_end(register, met
         return register(json.dumps({"deploy": "big", "assets": assets}), "--prune", name="big.json")
 
     assert chain(0).err == ""
-    assert "registered 2,190 assets, and took back 10" in chain(10).out
-    assert len(metagate("ls", "big", "--json").json["children"]) == 2_190
+    assert "registered 1,190 assets, and took back 1,010" in chain(1_010).out
+    assert len(metagate("ls", "big", "--json").json["children"]) == 1_190
 
 
 def test_history_diff_and_as_of_tell_the_story_of_a_schema(register, metagate):

@@ -12,9 +12,9 @@ from metagate.catalog.registration.claims import (
     label,
     require_text,
 )
-from metagate.catalog.registration.declarations import declare
+from metagate.catalog.registration.declarations import declarations_of, declare
 from metagate.catalog.registration.definitions import misfits, stored_kinds, unknown
-from metagate.catalog.registration.effects import take_effect
+from metagate.catalog.registration.effects import links_of, take_effect
 from metagate.catalog.registration.ends import known_kinds, names_of_ends
 from metagate.catalog.registration.rights import Rights
 from metagate.catalog.requests import path_of
@@ -26,7 +26,7 @@ from metagate.store.inventory import id_of
 from metagate.store.registrations import Registered
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
-from metagate.v1.registration_pb2 import RegisterAssetsRequest
+from metagate.v1.registration_pb2 import RegisterAssetsRequest, Registration
 
 LABEL_LENGTH = 200
 MOST_MESSAGES = 20
@@ -48,7 +48,7 @@ class Amendment:
             raise InvalidArgument("prune needs a deploy, whose other registrations it takes back")
         if not (request.assets or request.remove or request.prune):
             raise InvalidArgument("give an asset to register or to remove")
-        self.removed = 0
+        self.removed, self.more_to_prune = 0, False
         self._request, self._names, self._rights, self._uncrawled = request, names, rights, uncrawled
         self._warnings: dict[str, None] = {}
         self._claims: dict[int, Claim] = {}
@@ -59,6 +59,9 @@ class Amendment:
             # Before the store is asked, so that a refusal tells nothing of what exists.
             rights.require(claim.path, *(("alter",) if claim.mounted else ("create", "alter")))
         self._ends = names_of_ends((claim.registration for claim in self._claims.values()), names)
+        # Worked out here, so that the store's lock is held for less time.
+        self._links = {claim.name: links_of(claim.registration) for claim in self._claims.values()}
+        self._declarations = declarations_of(request.deploy, self._claims.values())
         paths = [names.canonical(path_of(name, "a name to remove")) for name in request.remove]
         self._doomed = {id_of(format_name(path)): path for path in paths}
         for number, path in self._doomed.items():
@@ -73,7 +76,7 @@ class Amendment:
 
     def apply(self, transaction: Transaction) -> None:
         deploy, release = self._request.deploy, self._request.release
-        rows = registrations.registered(transaction, [*self._claims, *self._doomed])
+        rows = list(registrations.registered(transaction, [*self._claims, *self._doomed]))
         own = {row.asset: row for row in rows if row.deploy == deploy}
         others = {row.asset: row for row in rows if row.deploy != deploy}
         self._check_claims(own, others)
@@ -90,9 +93,9 @@ class Amendment:
                 changed.append(claim)
                 ended += [old] if old else []
         registrations.put_registered(transaction, deploy, written, [row.asset for row in gone])
-        take_effect(transaction, self._names, deploy, changed, ended)
-        # Of the unchanged too, since a mount may have come over a name since it was last registered.
-        declare(transaction, self._names, deploy, list(self._claims.values()), ended)
+        before = {row.name: Registration.FromString(row.data) for row in ended}
+        declare(transaction, self._names, deploy, self._declarations, changed, before)
+        take_effect(transaction, self._names, deploy, changed, self._links, before)
         transaction.logged |= bool(written or gone)
         self.removed = len(gone)
 
@@ -150,12 +153,15 @@ class Amendment:
     def _pruned(self, view: View) -> list[Registered]:
         if not self._request.prune:
             return []
-        deploy, pruned = self._request.deploy, []
+        deploy, pruned = self._request.deploy, list[Registered]()
         ids = set(registrations.ids_of_deploy(view, deploy, self._request.release))
         for row in registrations.registered(view, ids - self._claims.keys() - self._doomed.keys()):
             if row.deploy != deploy or not self._rights.describes(path := parse_name(row.name)):
                 continue
             if self._rights.holds(row, path):
+                if len(pruned) == MOST_ASSETS:
+                    self.more_to_prune = True
+                    break
                 self._require_removal(path)
                 pruned.append(row)
             else:

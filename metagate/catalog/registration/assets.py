@@ -28,7 +28,10 @@ class Registrations:
         finally:
             rights.audit(serving.recorder)
         return api.RegisterAssetsResponse(
-            revision=revision, removed=amendment.removed, warnings=amendment.warnings
+            revision=revision,
+            removed=amendment.removed,
+            warnings=amendment.warnings,
+            more_to_prune=amendment.more_to_prune,
         )
 
     def close(self) -> None:

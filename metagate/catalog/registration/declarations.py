@@ -1,6 +1,7 @@
 """The parts of a registration that every worker holds in memory, as entries of the store."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.registration.claims import Claim
@@ -13,39 +14,60 @@ from metagate.catalog.state.entries import (
     text_of,
 )
 from metagate.model.names import parse_name
-from metagate.store.registrations import Registered
+from metagate.store import inventory
+from metagate.store.inventory import id_of
 from metagate.store.transaction import Transaction
 from metagate.v1.model_pb2 import Asset, Column
 from metagate.v1.registration_pb2 import Registration
 
 
+class Declarations(NamedTuple):
+    """Values by key."""
+
+    tags: dict[str, str]
+    additions: dict[str, str]
+
+
+def declarations_of(deploy: str, claims: Collection[Claim]) -> Declarations:
+    tags = [one for claim in claims for one in _tags(claim.registration.asset, deploy)]
+    added = [Declared(one.name, deploy, _addition(one.registration.asset)) for one in claims if one.mounted]
+    return Declarations(
+        {key_of(one): text_of(one) for one in tags}, {key_of(one): text_of(one) for one in added if one.asset}
+    )
+
+
 def declare(
-    transaction: Transaction, names: Names, deploy: str, claims: Sequence[Claim], ended: Iterable[Registered]
+    transaction: Transaction,
+    names: Names,
+    deploy: str,
+    declarations: Declarations,
+    changed: Iterable[Claim],
+    ended: Mapping[str, Registration],
 ) -> None:
-    """Blocks. Under no mount, the tags of what is taken back stay, or its history would be laid open."""
-    tags: dict[str, str | None] = {}
-    additions: dict[str, str | None] = {}
-    for row in ended:
-        additions[key_of(Declared(row.name, deploy))] = None
-        if names.canonical(parse_name(row.name))[0] in names.cases:
-            asset = Registration.FromString(row.data).asset
-            tags |= {key_of(one): None for one in _tags(asset, deploy) if one.tags}
-    for claim in claims:
-        asset = claim.registration.asset
-        for one in _tags(asset, deploy):
-            if one.tags or not claim.mounted:
-                tags[key_of(one)] = text_of(one) if one.tags else None
-        if claim.mounted and (added := _addition(asset)):
-            value = Declared(claim.name, deploy, added)
-            additions[key_of(value)] = text_of(value)
-    transaction.put(REGISTERED_TAGS.name, tags)
-    transaction.put(DECLARED.name, additions)
+    """Blocks, and must come before the inventory is written. `ended` is by name.
+
+    Under no mount, the tags of what is taken back stay, or its history would be laid open.
+    """
+    mounted = [one.asset for name, one in ended.items() if parse_name(name)[0] in names.cases]
+    unsaid = [one for asset in mounted for one in _tags(asset, deploy)]
+    others = {id_of(claim.name): claim for claim in changed if not claim.mounted}
+    for number in inventory.newest_shapes(transaction, others):
+        asset = others[number].registration.asset
+        old = ended.get(asset.name)
+        bare = {name for name, tags in _tagged(old.asset) if not tags} if old else ()
+        unsaid += [RegisteredTags(asset.name, name, deploy) for name, _ in _tagged(asset) if name not in bare]
+    transaction.put(REGISTERED_TAGS.name, {**dict.fromkeys(map(key_of, unsaid)), **declarations.tags})
+    gone = dict.fromkeys(key_of(Declared(name, deploy)) for name in ended)
+    transaction.put(DECLARED.name, {**gone, **declarations.additions})
+
+
+def _tagged(asset: Asset) -> Iterator[tuple[str, Collection[str]]]:
+    yield "", asset.tags
+    yield from ((column.name, column.tags) for column in asset.columns)
 
 
 def _tags(asset: Asset, deploy: str) -> Iterator[RegisteredTags]:
-    yield RegisteredTags(asset.name, "", deploy, tuple(asset.tags))
-    for column in asset.columns:
-        yield RegisteredTags(asset.name, column.name, deploy, tuple(column.tags))
+    return (RegisteredTags(asset.name, name, deploy, tuple(tags)) for name, tags in _tagged(asset) if tags)
 
 
 def _addition(asset: Asset) -> bytes:

@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
-from metagate.catalog.inventory.sightings import LINEAGE, REGISTRATION, put_sightings
+from metagate.catalog.inventory.sightings import REGISTRATION, put_sightings
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.lineage.recording import record
 from metagate.catalog.registration.claims import Claim
@@ -13,7 +13,6 @@ from metagate.catalog.registration.ends import ref_of
 from metagate.lineage.statements import OWN, Flow, Link, Ref, Statement
 from metagate.store import graph
 from metagate.store.inventory import id_of
-from metagate.store.registrations import Registered
 from metagate.store.transaction import Transaction
 from metagate.v1.model_pb2 import Asset
 from metagate.v1.registration_pb2 import Registration
@@ -24,23 +23,23 @@ DEPLOY = "metagate.deploy"
 
 
 def take_effect(
-    transaction: Transaction, names: Names, deploy: str, claims: Sequence[Claim], ended: Sequence[Registered]
+    transaction: Transaction,
+    names: Names,
+    deploy: str,
+    claims: Sequence[Claim],
+    links: Mapping[str, tuple[Link, ...]],
+    ended: Mapping[str, Registration],
 ) -> None:
-    """`ended` are the deploy's rows that are replaced by one of `claims`, or else taken back."""
-    nothing: dict[str, Asset | None] = dict.fromkeys(row.name for row in ended)
+    """By name: `links` has those of the claims, and `ended` what these replace and what is taken back."""
+    nothing: dict[str, Asset | None] = dict.fromkeys(ended)
     # Both witnesses are written, since a mount may have come or gone since the last time.
     for witness, mounted in ((REGISTRATION, False), (ADDING, True)):
         said = {claim.name: _sighting(claim, deploy) for claim in claims if claim.mounted == mounted}
         put_sightings(transaction, f"{witness} {deploy}", nothing | said)
-    before = {row.name: _links(Registration.FromString(row.data)) for row in ended}
-    after = dict.fromkeys(before, ()) | {claim.name: _links(claim.registration) for claim in claims}
-    changed = {name: links for name, links in after.items() if links != before.get(name, ())}
-    if changed:
-        record(transaction, names, _statements(transaction, deploy, changed))
-        ends = {
-            ref for name in changed for link in before.get(name, ()) for ref in (link.source, link.target)
-        }
-        _forget_loose_ends(transaction, {names.of_dataset(ref) for ref in ends})
+    stated: dict[str, tuple[Link, ...]] = {name: () for name, old in ended.items() if old.reads or old.writes}
+    stated |= {claim.name: links[claim.name] for claim in claims if links[claim.name]}
+    if stated:
+        record(transaction, names, _statements(transaction, deploy, stated))
 
 
 def _sighting(claim: Claim, deploy: str) -> Asset:
@@ -57,7 +56,7 @@ def _statements(transaction: Transaction, deploy: str, links: dict[str, tuple[Li
     return [Statement(reporter, now, links=some) for reporter, some in reporters.items()]
 
 
-def _links(registration: Registration) -> tuple[Link, ...]:
+def links_of(registration: Registration) -> tuple[Link, ...]:
     own = Ref(OWN, registration.asset.name)
     links: dict[tuple[Ref, Ref], Link] = {}
     for direction, _, one in dependencies(registration):
@@ -75,12 +74,3 @@ def _links(registration: Registration) -> tuple[Link, ...]:
             flows = list(dict.fromkeys([*(earlier.flows or ()), *flows]))
         links[ends] = Link(*ends, tuple(flows) or None, one.note)
     return tuple(links.values())
-
-
-def _forget_loose_ends(transaction: Transaction, names: Iterable[str]) -> None:
-    """Or an asset that was taken back would live on, as something that lineage once named."""
-    loose = {id_of(name): name for name in names}
-    for edge in (*graph.edges_from(transaction, loose), *graph.edges_to(transaction, loose)):
-        loose.pop(edge.source, None)
-        loose.pop(edge.target, None)
-    put_sightings(transaction, LINEAGE, dict.fromkeys(loose.values()))

@@ -6,11 +6,13 @@ POLICY = """
 rules:
   - {id: read, effect: allow, actions: select, resource: shop, principals: "*"}
   - {id: see, effect: allow, actions: describe, resource: apps, principals: "group:viewer"}
-  - {id: deploy, effect: allow, actions: [create, alter, drop], resource: apps, principals: ["group:ann", "group:bob"]}
+  - {id: deploy, effect: allow, actions: [create, alter, drop], resource: apps,
+     principals: ["group:ann", "group:bob"]}
   - {id: start, effect: allow, actions: create, resource: apps, principals: "group:novice"}
   - {id: steward, effect: allow, actions: "*", resource: apps, principals: "group:steward"}
   - {id: models, effect: allow, actions: alter, resource: shop.main.mart, principals: "group:ann"}
-  - {id: own-kinds, effect: allow, actions: [create, alter, drop], resource: "kinds.ann_*", principals: "group:ann"}
+  - {id: own-kinds, effect: allow, actions: [create, alter, drop], resource: "kinds.ann_*",
+     principals: "group:ann"}
   - {id: one, effect: allow, actions: describe, resource: deep.a.b.shown, principals: "*"}
   - {id: vault, effect: deny, actions: describe, resource: apps.vault, principals: "*"}
   - {id: open, effect: allow, actions: select, tag: open, principals: "*"}
