@@ -2,8 +2,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from metagate.client import AsyncClient
+from metagate.model.errors import PermissionDenied
+from metagate.v1.model_pb2 import Asset, Principal
+from metagate.v1.registration_pb2 import Kind, Registration
 from tests.catalog.registration.deploys import Deploys, asset, columns
+from tests.servers.gateway import token_entry
 from tests.servers.processes import eventually
+from tests.servers.scripted import Script, table
 
 PUT_KIND, DELETE_KIND = "RegistrationService/PutKind", "RegistrationService/DeleteKind"
 
@@ -204,14 +210,14 @@ def test_registered_tags_restrict_but_never_allow_and_go_when_they_are_unsaid(de
 
 
 def test_the_tags_of_what_is_taken_back_go_on_hiding_its_history(deploys):
-    def table(*more):
+    def kept(*more):
         return asset("apps.kept", "table", columns=[*columns("id"), *more])
 
-    deploys.register(table({"name": "pin", "tags": ["secret"]}), asset("apps.gone", tags=["secret"]))
-    deploys.register(table(), remove=["apps.gone"])
+    deploys.register(kept({"name": "pin", "tags": ["secret"]}), asset("apps.gone", tags=["secret"]))
+    deploys.register(kept(), remove=["apps.gone"])
     assert "pin" not in str(deploys.versions("apps.kept", who="viewer"))
     assert deploys.refusal("HistoryService/ListVersions", "viewer", name="apps.gone")[0] == "not_found"
-    deploys.register(table({"name": "pin"}), asset("apps.gone"))
+    deploys.register(kept({"name": "pin"}), asset("apps.gone"))
     assert deploys.columns("apps.kept", who="viewer") == ["id", "pin"]
     assert deploys.asset("apps.gone", who="viewer")
 
@@ -258,6 +264,7 @@ def test_names_under_no_mount_are_listed_beside_the_mounts_in_pages(deploys):
     assert deploys.asset("PAGED.n0") is None
 
 
+@pytest.mark.real
 def test_a_listing_passes_a_large_branch_without_losing_its_neighbours(deploys):
     for start in (0, 600):
         deploys.register(*(asset(f"large.b.n{start + n}") for n in range(600)))
@@ -362,8 +369,6 @@ def test_a_team_keeps_its_own_kind_and_cannot_strand_the_assets_that_have_it(dep
 def test_replicas_agree_on_a_race_and_mounted_reads_outlive_the_store(
     serve, postgres, scripted_environment, tmp_path
 ):
-    from tests.servers.scripted import Script, table
-
     mounts = {"lake": Script(tmp_path / "lake.json", {"sales.orders": table("id")}).mount()}
     settings = {"store": postgres.create_database()}
     one, two = (Deploys(serve(mounts, settings=settings, env=scripted_environment)) for _ in range(2))
@@ -381,3 +386,20 @@ def test_replicas_agree_on_a_race_and_mounted_reads_outlive_the_store(
         assert two.refusal("CatalogService/GetAsset", name="apps.raced")[0] == "unavailable"
         root = two.call("CatalogService/ListChildren")
         assert ([child["name"] for child in root["children"]], root["partial"]) == (["lake"], True)
+
+
+@pytest.mark.real
+async def test_a_teams_own_token_adds_its_kind_and_registers_through_the_client(serve):
+    policy = """rules:
+      - {id: kind, effect: allow, actions: create, resource: kinds.model, principals: "group:ml"}
+      - {id: assets, effect: allow, actions: create, resource: ml, principals: "group:ml"}"""
+    gateway = serve({}, policy, settings={"auth": {"tokens": [token_entry("ci", groups=["ml"])]}})
+    async with AsyncClient(gateway.address, token="secret-of-ci") as client:
+        await client.put_kind(Kind(name="model"))
+        await client.register_assets([Registration(asset=Asset(name="ml.ranker", kind="model"))])
+        assert (await client.get_asset("ml.ranker")).asset.kind == "model"
+        assert [version.number async for version in client.list_versions("ml.ranker")] == [1]
+        with pytest.raises(PermissionDenied, match=r"needs alter on kinds\.model"):
+            await client.put_kind(Kind(name="model", description="Another meaning"))
+        with pytest.raises(PermissionDenied):
+            await client.register_assets(remove=["ml.ranker"], principal=Principal(user="root"))
