@@ -1,5 +1,6 @@
 """The method table over gRPC, with health and reflection."""
 
+import asyncio
 from functools import partial
 from typing import Any, NoReturn
 
@@ -31,6 +32,7 @@ _OPTIONS = [
 ]
 # A connection keeps the certificate that it began with, so clients are asked to reconnect now and then.
 _MUTUAL_OPTIONS = [("grpc.max_connection_age_ms", 15 * 60 * 1000)]
+_STUCK_SECONDS = 1.0
 _SERVICES = sorted({method.service for method in METHODS})
 _STATUS = health_pb2.HealthCheckResponse
 
@@ -42,6 +44,7 @@ class GrpcDoor:
         self._mutual = bool(tls and tls.client_ca)
         self._ready: bool | None = None
         self._server = grpc.aio.server(options=[*_OPTIONS, *(_MUTUAL_OPTIONS if self._mutual else ())])
+        self._speaking = 0
         self.queue = GrpcQueue()
         self._health = CountedHealth(self.queue)
         for service in _SERVICES:
@@ -71,7 +74,12 @@ class GrpcDoor:
     async def close(self, grace: float) -> None:
         self._dispatcher.wind_down()
         await self._health.enter_graceful_shutdown()
-        await self._server.stop(grace)
+        stopping = asyncio.ensure_future(self._server.stop(grace))
+        while not (await asyncio.wait([stopping], timeout=_STUCK_SECONDS))[0]:
+            # A reader that has stopped cannot even be told, and gRPC has no way to end just one call.
+            if self.queue.handled == self._speaking > 0:
+                await self._server.stop(None)
+        await stopping
 
     def _handler(self, method: Method) -> "grpc.RpcMethodHandler[bytes, bytes]":
         call, queue = self._dispatcher.call, self.queue
@@ -115,12 +123,14 @@ class GrpcDoor:
             envelope, send = self._envelope(context), partial(send_in_time, context)
             queue.handled += 1
             queue.stirred = True
+            self._speaking += 1
             try:
                 await self._dispatcher.speak(method, envelope, context.time_remaining(), read, data, send)
             except MetagateError as error:
                 await _abort(context, envelope, error)
             finally:
                 queue.handled -= 1
+                self._speaking -= 1
 
         if method.speaks:
             return grpc.unary_stream_rpc_method_handler(speak)

@@ -60,6 +60,22 @@ REQUESTS = {
     "RollBackPolicy": {"revision": 1},
     "ListWrites": {},
     "ListDecisions": {},
+    "GetImpact": {"name": "lake.db.t"},
+    "GetBacklog": {},
+    "ListDeadLetters": {},
+    "ReplayDeadLetters": {"all": True},
+    "DeleteDeadLetters": {"all": True},
+    "StartCrawl": {},
+    "ListCrawls": {},
+    "ListVersions": {"name": "app.t"},
+    "DiffVersions": {"name": "app.t"},
+    "RegisterAssets": {"assets": [{"asset": {"name": "app.t", "kind": "table"}}]},
+    "PutKind": {"kind": {"name": "feature"}},
+    "DeleteKind": {"name": "feature"},
+    "ListKinds": {},
+    "Search": {"query": "t"},
+    "ListEvents": {},
+    "Watch": {},
 }
 PROBES = {"/healthz", "/readyz"}
 every_method = pytest.mark.parametrize("method", METHODS, ids=lambda method: method.name)
@@ -69,7 +85,9 @@ every_method = pytest.mark.parametrize("method", METHODS, ids=lambda method: met
 def gateway(serve_for_module, tmp_path_factory, scripted_environment):
     script = Script(tmp_path_factory.mktemp("source") / "lake.json", {"db.t": table("email", "n")})
     settings = {"auth": {"tokens": TOKENS}}
-    return serve_for_module({"lake": script.mount()}, POLICY, settings=settings, env=scripted_environment)
+    gateway = serve_for_module({"lake": script.mount()}, POLICY, settings=settings, env=scripted_environment)
+    gateway.post("RegistrationService/RegisterAssets", REQUESTS["RegisterAssets"], dict(bearer("admin")))
+    return gateway
 
 
 def outcomes(gateway, method, body, caller):
@@ -78,15 +96,19 @@ def outcomes(gateway, method, body, caller):
     path = f"/{method.service}/{method.name}"
     data = json_format.ParseDict(body, method.request_class()).SerializeToString()
     try:
-        if method.streaming:
+        if method.speaks:
+            replies = gateway.channel.unary_stream(path)(data, metadata=metadata)
+            data = next(replies)
+            replies.cancel()
+        elif method.streaming:
             [data] = gateway.channel.stream_stream(path)(iter([data]), metadata=metadata)
         else:
             data = gateway.channel.unary_unary(path)(data, metadata=metadata)
         codes = {"permission_denied" if b"permission_denied" in data and "Decide" in path else "ok"}
     except grpc.RpcError as error:
         codes = {error.code().name.lower()}
-    # A second delete of the same rule would fail for its own reason.
-    if not method.streaming and (codes, method.name) != ({"ok"}, "DeleteRule"):
+    # A second delete of the same thing would fail for its own reason.
+    if not method.streaming and not (codes == {"ok"} and method.name in ("DeleteRule", "DeleteKind")):
         _, reply = gateway.post(path.removeprefix("/metagate.v1."), body, dict(metadata))
         item = (
             reply["decisions"][0].get("error", {})
@@ -138,7 +160,8 @@ def test_a_monitor_may_call_nothing(gateway, method):
 
 @every_method
 def test_a_reader_may_neither_speak_for_another_nor_make_a_privileged_call(gateway, method):
-    assert outcomes(gateway, method, naming(method, {"user": "steward"}), "nobody") == {"permission_denied"}
+    expected = "ok" if method.name == "ListKinds" else "permission_denied"  # It is the same for everyone.
+    assert outcomes(gateway, method, naming(method, {"user": "steward"}), "nobody") == {expected}
 
 
 @pytest.mark.parametrize("caller", ["nobody", "engine"])
@@ -158,7 +181,7 @@ def test_without_govern_nothing_is_written_or_listed(gateway, caller):
 
 
 def test_every_http_route_but_the_probes_refuses_an_anonymous_and_an_under_privileged_caller(gateway):
-    door = HttpDoor(None, None, 0, None, None, TrinoDoor(None, None, None))
+    door = HttpDoor(None, None, 0, None, None, TrinoDoor(None, None, None), None)
     routes = [route for route in door.routes if route[0] != "HEAD"]
     routes += [*(("GET", path) for path in door.probes), ("*", "/elsewhere")]
     assert len(routes) > len(METHODS)

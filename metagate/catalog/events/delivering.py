@@ -20,7 +20,6 @@ from metagate.catalog.events.tailing import Tail
 from metagate.catalog.jobs.attempts import Attempts
 from metagate.catalog.jobs.leasing import LONGEST_PAUSE_SECONDS, run_leased
 from metagate.catalog.jobs.site import Site
-from metagate.catalog.jobs.waiting import wait_for_event
 from metagate.store.events import Point
 from metagate.store.records import Intent
 from metagate.store.store import Store
@@ -82,15 +81,17 @@ class _Courier:
                 elif await self._has_work(place):
                     await run_leased(self._site.store, self._attempts, self._deliver)
                 else:
-                    await wait_for_event(news, LOOK_SECONDS)
+                    await news.wait(LOOK_SECONDS)
             except Exception as error:
                 await asyncio.sleep(self._attempts.failed(error, LONGEST_PAUSE_SECONDS))
 
     async def _has_work(self, place: Place) -> bool:
         """Unwanted events are passed without the lease, and saved as passed only now and then."""
+        if not place.cursor:
+            return bool(await self._tail.ask(cursor_before, self._started))
         cursor, interest = self._beyond_passed(place).cursor, self._interest()
         try:
-            while cursor:
+            while True:
                 page = await self._tail.page(cursor)
                 if any(interest.wants(item.event.type, item.paths) for item in page.items):
                     return True
@@ -99,8 +100,7 @@ class _Courier:
                 cursor = page.items[-1].event.cursor
                 self._passed = (place.cursor, cursor)
         except LostCursor:
-            pass
-        return bool(await self._tail.ask(cursor_at, Point(0, 0)))
+            return bool(await self._tail.ask(cursor_at, Point(0, 0)))
 
     def _beyond_passed(self, place: Place) -> Place:
         return replace(place, cursor=self._passed[1]) if place.cursor == self._passed[0] else place
@@ -144,7 +144,7 @@ class _Courier:
                     if time.monotonic() >= quiet_at:
                         break
                     await save()
-                    await wait_for_event(news, quiet_at - time.monotonic())
+                    await news.wait(quiet_at - time.monotonic())
         await save()
 
     async def _send(self, session: aiohttp.ClientSession, event: Event, place: Place) -> Place:

@@ -59,11 +59,13 @@ def cursor_at(store: Store, point: Point) -> str:
 
 
 def cursor_before(store: Store, time: float) -> str:
-    """Before the events since `time`. Empty while the store has no feed."""
+    """Before the events since `time`. Empty until the older ones have all been made."""
     with store.view() as view:
         pulse = events.pulse(view)
+        if not (pulse.done and pulse.done.reaches(events.point_before(view, time))):
+            return ""
         first = events.first_since(view, time, pulse.floor)
-        return events.token_of(view, first - 1 if first else pulse.last) if pulse.done else ""
+        return events.token_of(view, first - 1 if first else pulse.last)
 
 
 def read_page(store: Store, cursor: str) -> Page:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar, TypeVarTuple
 
 from cachetools import LRUCache
@@ -23,11 +23,26 @@ Ts = TypeVarTuple("Ts")
 log = logging.getLogger(__name__)
 
 
+class News:
+    """Each who waits for it wakes the next, so that a thousand do not fill one turn of the loop."""
+
+    def __init__(self) -> None:
+        self._baton = asyncio.Semaphore(0)
+
+    def set(self) -> None:
+        self._baton.release()
+
+    async def wait(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(max(0.0, seconds)), self._baton:
+                pass
+
+
 class Tail:
     """Used from one loop."""
 
     def __init__(self, store: Store, poll_seconds: float = POLL_SECONDS) -> None:
-        self.news = asyncio.Event()
+        self.news = News()
         """Set, and replaced, when the feed has moved. Take it before a read, to wait on after it."""
         self._store = store
         self._poll_seconds = poll_seconds
@@ -71,7 +86,7 @@ class Tail:
     def stir(self) -> None:
         """Have every reader look again."""
         self._pages.clear()
-        news, self.news = self.news, asyncio.Event()
+        news, self.news = self.news, News()
         news.set()
 
     def close(self) -> None:

@@ -13,7 +13,6 @@ from metagate.catalog.events.audience import Audience
 from metagate.catalog.events.interests import Interest
 from metagate.catalog.events.pages import OLDEST, Item, Page, check_cursor, cursor_at
 from metagate.catalog.events.tailing import Tail
-from metagate.catalog.jobs.waiting import wait_for_event
 from metagate.catalog.serving import Serving
 from metagate.model.errors import InvalidArgument, NotReady, ResourceExhausted
 from metagate.store import events
@@ -114,7 +113,7 @@ class Watching:
             if shown or self._stopping or spent >= (max(wait, SCAN_SECONDS) if page.more else wait):
                 return api.ListEventsResponse(events=shown, cursor=cursor, more=page.more)
             if not page.more:
-                await wait_for_event(news, wait - spent)
+                await news.wait(wait - spent)
 
     async def _shown(
         self, request: Request, caller: Caller, interest: Interest, page: Page
