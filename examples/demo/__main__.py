@@ -10,6 +10,7 @@ from pathlib import Path
 from examples.demo.eureka import seeded_eureka
 from examples.demo.glue import seeded_glue
 from examples.demo.google import PROJECT, seeded_google
+from examples.demo.pipeline import seed_pipeline
 from examples.demo.server import running_server
 from examples.demo.shop import seed_shop
 from examples.demo.tour import Tour
@@ -44,6 +45,7 @@ def main() -> None:
                 free_ports=arguments.free_ports,
             ) as server,
         ):
+            seed_pipeline(server, folder)
             tour = Tour(server, folder)
             tour.show()
             tour.suggest()
@@ -56,7 +58,8 @@ def main() -> None:
 
 def _prepare(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for original in sorted(Path(__file__).parent.glob("*.yaml")):
+    here = Path(__file__).parent
+    for original in sorted([*here.glob("*.yaml"), here / "marts.sql"]):
         copy = folder / original.name
         if not copy.exists():
             shutil.copyfile(original, copy)

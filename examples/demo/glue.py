@@ -16,6 +16,15 @@ _TABLES = {
     },
     ("web", "signups"): {"signed_up_at": "timestamp", "contact_email": "string", "topics": "array<string>"},
     ("hr", "salaries"): {"employee_id": "bigint", "work_email": "string", "salary": "decimal(12,2)"},
+    ("sales", "orders"): {
+        "order_id": "bigint",
+        "email": "string",
+        "country": "string",
+        "amount": "decimal(12,2)",
+        "placed_at": "timestamp",
+    },
+    ("marts", "daily_revenue"): {"day": "date", "country": "string", "revenue": "double", "buyers": "bigint"},
+    ("marts", "customer_value"): {"contact": "string", "lifetime_value": "double"},
 }
 _PARTITION_KEYS = {"year": "int", "region": "string"}
 
@@ -58,16 +67,18 @@ def _seed(glue: Any) -> None:
     for database in {database for database, _ in _TABLES}:
         glue.create_database(DatabaseInput={"Name": database})
     for (database, table), columns in _TABLES.items():
-        location = f"s3://example-lake/{database}/{table}"
+        location, partitioned = f"s3://example-lake/{database}/{table}", database == "web"
         glue.create_table(
             DatabaseName=database,
             TableInput={
                 "Name": table,
                 "TableType": "EXTERNAL_TABLE",
-                "PartitionKeys": _fields(_PARTITION_KEYS),
+                "PartitionKeys": _fields(_PARTITION_KEYS if partitioned else {}),
                 "StorageDescriptor": _parquet(location, columns),
             },
         )
+        if not partitioned:
+            continue
         partitions = [
             {
                 "Values": [year, region],

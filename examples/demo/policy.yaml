@@ -6,6 +6,9 @@ classifiers:
   - {tag: pii.phone, columns: ["*phone*"]}
   - {tag: pii.birth, columns: ["birth_date", "date_of_birth"]}
 
+# These tags follow column lineage, so a renamed copy is covered too.
+propagate: [pii]
+
 tags:
   - {resource: shop.main.customers, column: card, tags: [payment]}
   - {resource: aws.hr, tags: [restricted]}

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from examples.demo.pipeline import MART, ORDERS, TOPIC
 from examples.demo.server import Server
 from metagate.client import Client, make_principal
 from metagate.client.connection import DEFAULT_ADDRESS
@@ -42,6 +43,10 @@ class Tour:
         _run(self._engine(*_ANALYST))
         _heading("The same table as EU support sees it: their region only, with contact details")
         _run(self._engine(*_SUPPORT))
+        _heading("What breaks if the topic's email field changes, and whom to tell")
+        _run(self._metagate("impact", TOPIC, "--column", "email"))
+        _heading("The mart calls its copy `contact`. The tag has followed it there, and so has the mask")
+        _run(self._metagate("decide", MART, *_ANALYST))
         _heading("Decision latency on this machine, just now: gRPC round trips from Python, one at a time")
         self._measure()
 
@@ -58,6 +63,12 @@ class Tour:
             self._metagate("decide", "gcp.marketing.subscribers", *_ANALYST),
             self._metagate("show", "services.default.CHECKOUT"),
             self._metagate("explain", _CUSTOMERS, *_SUPPORT),
+            self._metagate("search", "revenue", "--facets"),
+            self._metagate("impact", "services.default.CHECKOUT"),
+            self._metagate("impact", "bi.revenue", "--upstream", "--format", "mermaid"),
+            self._metagate("show", MART),
+            self._metagate("tag", "add", ORDERS, "pii.location", "--column", "country", "--dry-run"),
+            self._metagate("history", ORDERS),
             self._engine("--group", "finance"),
             [self._program, "policy", "test", tests],
             self._curl("PolicyService/Decide", json.dumps(question)),

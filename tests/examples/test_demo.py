@@ -33,8 +33,9 @@ def test_the_demo_gives_its_tour_serves_its_suggestions_and_stops_cleanly(tmp_pa
         ready = demo.wait_until(
             lambda: re.search(r"Serving gRPC on (\S+) and HTTP on \S+:(\d+)", demo.output())
         )
-        _, namespace, analyst, support, latency, suggestions = re.split(
-            r"\n(?:One namespace|One table|The same table|Decision latency|Try these)", demo.output()
+        _, namespace, analyst, support, impact, mart, latency, suggestions = re.split(
+            r"\n(?:One namespace|One table|The same table|What breaks|The mart|Decision latency|Try these)",
+            demo.output(),
         )
         assert {"aws.web.page_views", "shop.main.customers"} <= set(namespace.split())
         assert {"gcp.marketing.subscribers", "services.default.CHECKOUT"} <= set(namespace.split())
@@ -44,6 +45,10 @@ def test_the_demo_gives_its_tour_serves_its_suggestions_and_stops_cleanly(tmp_pa
         assert not re.search(r"@example\.com|┃ card", analyst)
         assert re.findall(r"customer-(\d+)@example\.com", support) == ["001", "003", "005"]
         assert "****0003" in support
+        assert re.findall(r"\bbi\.\w+|alerts\.\w+", impact).count("bi.best_customers") == 1
+        assert {"jobs.spark.land_orders", "aws.sales.orders", "bi.buyers"} <= set(impact.split())
+        assert "group:support" in impact
+        assert re.search(r"contact\b.*hash", mart)
         assert re.search(r"median \d+\.\d+ ms, p99 \d+\.\d+ ms", latency)
 
         commands = re.findall(r"^  (\S.*)", suggestions, re.MULTILINE)
