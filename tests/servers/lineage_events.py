@@ -76,3 +76,33 @@ def affected(gateway, name, column="", headers=None, **options):
     return (
         {one["name"]: one.get("columns", []) for one in reply.get("affected", [])} if status == 200 else None
     )
+
+
+def trino_event(source, target, sql="", update="CREATE TABLE", second=0):
+    """The column `x` of one table in `lake.s` feeds `y` of another, and `day` is read too."""
+    table = {"catalog": "lake", "schema": "s", "table": source}
+    column = {"columnName": "y", "columnType": "integer", "sourceColumns": [table | {"columnName": "x"}]}
+    used = table | {"columns": [{"column": "x"}, {"column": "day"}], "directlyReferenced": True}
+    return {
+        "metadata": {"query": sql, "queryState": "FINISHED", "updateType": update, "tables": [used]},
+        "context": {"environment": "test", "catalog": "lake", "schema": "s"},
+        "ioMetadata": {"output": {"catalogName": "lake", "schema": "s", "table": target, "columns": [column]}},
+        "endTime": f"2024-05-01T00:00:{second:02}.000Z",
+    }
+
+
+def emit_with_stock_client(transport, name):
+    """A run that copies `email` of `name` into `who` of its mart, a job event and a dataset event."""
+    from openlineage.client import OpenLineageClient
+    from openlineage.client import event_v2 as stock
+    from openlineage.client.facet_v2 import column_lineage_dataset as columns
+
+    client, now = OpenLineageClient(transport=transport), datetime.now(UTC).isoformat()
+    run, job = stock.Run(str(uuid.uuid4())), stock.Job("etl", name)
+    field = columns.InputField("db", name, "email", [columns.Transformation("DIRECT", "IDENTITY")])
+    facet = columns.ColumnLineageDatasetFacet({"who": columns.Fields([field])})
+    inputs, outputs = [stock.InputDataset("db", name)], [stock.OutputDataset("db", f"{name}_mart", facets={"columnLineage": facet})]
+    client.emit(stock.RunEvent(eventType=stock.RunState.START, eventTime=now, run=run, job=job, inputs=inputs))
+    client.emit(stock.RunEvent(eventType=stock.RunState.COMPLETE, eventTime=now, run=run, job=job, outputs=outputs))
+    client.emit(stock.JobEvent(eventTime=now, job=stock.Job("etl", f"{name}_declared"), inputs=[stock.InputDataset("db", f"{name}_mart")]))
+    client.emit(stock.DatasetEvent(eventTime=now, dataset=stock.StaticDataset("db", f"{name}_alone")))

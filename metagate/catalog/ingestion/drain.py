@@ -33,12 +33,14 @@ from metagate.store.transaction import Transaction
 
 EVENTS_AT_ONCE = 1_000
 BYTES_AT_ONCE = 8 << 20
-WRITE_SECONDS = 0.025
+# About 25 ms. Following the clock would shrink the writes, and the throughput, just when the machine is busy.
+WEIGHT_AT_ONCE = 900
 # Reading stops after the parcel in which this passes, so that slow SQL does not hold back what is read.
 _READ_SECONDS = 0.5
 # SQLite has no queue for its lock, so other writers get in only through a gap.
 _REST_SECONDS = 0.008
-_LIGHTEST, _HEAVIEST = 100.0, 20_000.0
+# PostgreSQL's classes for bad data, a broken constraint and a limit.
+_STATES_OF_VALUES = ("22", "23", "54")
 _TOKEN = "ingestion turn"
 _INTENT = Intent("ingest")
 _READERS = {OPENLINEAGE: openlineage.read_event, TRINO: trino.read_query}
@@ -83,8 +85,6 @@ class Drain:
         self._names = names
         self._token = ""
         self._letters: list[Letter] = []
-        self._weight = 1_000.0
-        """How much one write may take on. It follows how long they last."""
 
     def step(self) -> int:
         """Gives how many events left the inbox. Raises `Aborted` if another replica was quicker."""
@@ -139,10 +139,12 @@ class Drain:
     def _write_all(self, updates: list[_Update]) -> None:
         some: list[_Update] = []
         weight = 0
+        # Recording has a high cost for each call, so the statements go together.
+        updates.sort(key=lambda update: update.statement is None)
         for update in updates:
             some.append(update)
             weight += update.weight
-            if weight >= self._weight or update is updates[-1]:
+            if weight >= WEIGHT_AT_ONCE or update is updates[-1]:
                 self._write_or_bury(some)
                 some, weight = [], 0
 
@@ -161,7 +163,6 @@ class Drain:
 
     def _write(self, updates: Sequence[_Update]) -> None:
         with self._turn() as transaction:
-            began = time.monotonic()
             inbox.put_runs(transaction, {one.reporter: one.kept for one in updates})
             try:
                 if statements := [one.statement for one in updates if one.statement]:
@@ -170,9 +171,6 @@ class Drain:
                 if _is_outage(error):
                     raise
                 raise _Unwritable from error
-            pace = sum(one.weight for one in updates) / max(time.monotonic() - began, 1e-6)
-        if sum(one.weight for one in updates) >= self._weight / 2:
-            self._weight = min(max((self._weight + pace * WRITE_SECONDS) / 2, _LIGHTEST), _HEAVIEST)
         time.sleep(_REST_SECONDS)
 
     def _finish(self, last: int) -> None:
@@ -206,10 +204,10 @@ class Drain:
 
 
 def _is_outage(error: Exception) -> bool:
-    """As a full disk is. PostgreSQL puts a value past its limits into the same class."""
-    return isinstance(error, OperationalError) and not str(getattr(error.orig, "sqlstate", "")).startswith(
-        "54"
-    )
+    """Whether the database failed for a reason of its own, such as a full disk, and not over a value."""
+    if state := getattr(getattr(error, "orig", error), "sqlstate", None):
+        return state[:2] not in _STATES_OF_VALUES
+    return isinstance(error, OperationalError)
 
 
 def _weight_of(said: Statement) -> int:

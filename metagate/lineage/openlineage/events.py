@@ -1,9 +1,12 @@
 """What one event says. Only its names and its time must be right."""
 
+import hashlib
+import threading
 from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
+from cachetools import LRUCache, cached
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
@@ -19,6 +22,7 @@ from metagate.model.errors import InvalidArgument
 from metagate.model.names import format_name
 
 _MOST_SYMLINKS = 16
+_REMEMBERED_BYTES = 48 << 20
 _KINDS = {"TABLE": kinds.TABLE, "VIEW": kinds.VIEW, "TOPIC": kinds.TOPIC, "STREAM": kinds.TOPIC}
 _OUTCOMES = {
     "": Outcome.SUCCEEDED,
@@ -30,7 +34,7 @@ _ENDLESS = ("STREAMING", "SERVICE")
 
 
 class _Entity(Named):
-    facets: Raw = Raw()
+    facets: Raw = Raw(b"{}")
 
 
 class _Run(Struct, rename="camel", gc=False):
@@ -58,6 +62,7 @@ class _Dataset(NamedTuple):
 
 
 _HEAD, _EVENT = msgspec.json.Decoder(_Head), msgspec.json.Decoder(_Event)
+_read_content = msgspec.msgpack.Decoder(tuple[Statement, tuple[Link, ...], bool]).decode
 _NO_SUBJECT = "it has neither a job nor a dataset"
 
 
@@ -92,23 +97,34 @@ def read_event(data: bytes, accepted: float) -> Run:
 
 
 def _of_job(event: _Event, job: _Entity, time: float, accepted: float) -> Run:
-    limits.require_within("datasets", len(event.inputs or ()) + len(event.outputs or ()), MOST_DATASETS)
+    said, guessed, is_endless = _read_content(_content(job, event.inputs or [], event.outputs or []))
+    run = event.run and event.run.run_id
+    outcome = _OUTCOMES.get((event.event_type or "").upper() if run else "", Outcome.OPEN)
+    # A stream never completes, so its new run must count from the start.
+    if outcome is Outcome.OPEN and is_endless:
+        outcome = Outcome.SUCCEEDED
+    return Run(run or repr(time), time, accepted, outcome, said, guessed)
+
+
+# Most runs say what the last one said. The answers are kept as bytes, which take far less room.
+@cached(
+    LRUCache(_REMEMBERED_BYTES, lambda data: len(data) + 300),
+    lambda *parts: hashlib.sha256(msgspec.json.encode(parts)).digest(),
+    threading.Lock(),
+)
+def _content(job: _Entity, inputs: list[_Entity], outputs: list[_Entity]) -> bytes:
+    limits.require_within("datasets", len(inputs) + len(outputs), MOST_DATASETS)
     own = Facets(job.facets)
     said = _statement(
         _described(Node(_job_ref(job)), own),
         own,
-        [_dataset(one, "an input") for one in event.inputs or ()],
-        [_dataset(one, "an output") for one in event.outputs or ()],
+        [_dataset(one, "an input") for one in inputs],
+        [_dataset(one, "an output") for one in outputs],
     )
-    run = event.run and event.run.run_id
-    outcome = _OUTCOMES.get((event.event_type or "").upper() if run else "", Outcome.OPEN)
-    # A stream never completes, so its new run must count from the start.
-    if outcome is Outcome.OPEN and (kind := own.get("jobType", facets.JobType)):
-        outcome = Outcome.SUCCEEDED if kind.processing_type.upper() in _ENDLESS else outcome
     unexplained = {node.ref for node in said.outputs} - {one.target for one in said.links if one.flows}
-    sql = own.get("sql", facets.Sql) if unexplained else None
+    sql, kind = own.get("sql", facets.Sql) if unexplained else None, own.get("jobType", facets.JobType)
     guessed = guessed_links(sql.query, sql.dialect or "", said) if sql else ()
-    return Run(run or repr(time), time, accepted, outcome, said, guessed)
+    return msgspec.msgpack.encode((said, guessed, bool(kind and kind.processing_type.upper() in _ENDLESS)))
 
 
 def _statement(job: Node, own: Facets, inputs: list[_Dataset], outputs: list[_Dataset]) -> Statement:

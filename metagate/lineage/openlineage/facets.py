@@ -106,7 +106,7 @@ F = TypeVar("F", bound=Facet)
 class Facets:
     def __init__(self, raw: Raw) -> None:
         try:
-            self._raw = _ALL.decode(raw) if raw else {}
+            self._raw = _ALL.decode(raw)
         except ValueError:
             self._raw = {}
 

@@ -25,7 +25,7 @@ def _size(links: tuple[Link, ...]) -> int:
     return 5 + sum(1 + len(link.flows or ()) for link in links)
 
 
-# A job sends the same text with each event of each run, and parsing it takes milliseconds.
+# Parsing takes milliseconds, and a job sends the same text also when another facet differs.
 @cached(LRUCache(_REMEMBERED_FLOWS, _size), _key, threading.Lock())
 def guessed_links(query: str, dialect: str, said: Statement) -> tuple[Link, ...]:
     """Only into the event's outputs. A source that it does not list counts only if it lists none."""
