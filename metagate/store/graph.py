@@ -1,12 +1,15 @@
 """The rows of the lineage graph. Its nodes are the inventory's ids."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
+import msgspec
 from sqlalchemy import bindparam, func, select, update
 
 from metagate.store.batches import rows_among, run_among
 from metagate.store.tables.graph import edges, reports
+from metagate.store.tables.inventory import assets
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
 
@@ -34,6 +37,8 @@ class Report(NamedTuple):
 
 
 _EDGES = f"SELECT {', '.join(Edge._fields)} FROM {edges.name}"
+# A few milliseconds of work for the database.
+_IDS_AT_ONCE = 400
 _TOUCH = update(reports).where(reports.c.reporter == bindparam("id"))
 
 
@@ -45,10 +50,26 @@ def edges_to(view: View, ids: Iterable[int]) -> Iterator[Edge]:
     return map(Edge._make, rows_among(view.connection, f"{_EDGES} WHERE target IN", ids))
 
 
-def steps_from(view: View, ids: Iterable[int], *, upstream: bool) -> Iterator[Sequence[Any]]:
-    """Each edge's near end, far end and note, which is all that a walk by table needs."""
+def steps_from(view: View, ids: Iterable[int], *, upstream: bool) -> Iterator[list[list[Any]]]:
+    """Some edges at a time: their near ends, far ends and notes. A walk by table needs no more."""
     near, far = ("target", "source") if upstream else ("source", "target")
-    return rows_among(view.connection, f"SELECT {near}, {far}, note FROM {edges.name} WHERE {near} IN", ids)
+    return _columns(view, (near, far, "note"), f"{edges.name} WHERE {near}", ids)
+
+
+def nodes_among(view: View, ids: Iterable[int]) -> Iterator[tuple[int, str, str, str]]:
+    """The id, the name, the kind and the declared owner of each that is not gone."""
+    among = f"{assets.name} WHERE witness <> '' AND id"
+    found = _columns(view, ("id", "name", "kind", "owner"), among, ids)
+    return chain.from_iterable(zip(*columns, strict=True) for columns in found)
+
+
+def _columns(view: View, names: Sequence[str], among: str, ids: Iterable[int]) -> Iterator[list[list[Any]]]:
+    """Each column comes as one value, since a driver takes the interpreter, and its time, for every row."""
+    gather = "json_group_array({})" if view.connection.dialect.name == "sqlite" else "json_agg({})::text"
+    query, ordered = f"SELECT {', '.join(map(gather.format, names))} FROM {among} IN", sorted(ids)
+    for first in range(0, len(ordered), _IDS_AT_ONCE):
+        for row in rows_among(view.connection, query, ordered[first : first + _IDS_AT_ONCE]):
+            yield [msgspec.json.decode(column or "[]") for column in row]
 
 
 def edges_since(view: View, sequence: int, limit: int) -> tuple[list[Edge], int]:

@@ -10,6 +10,7 @@ from metagate.catalog.caller import Caller
 from metagate.catalog.inventory.sightings import read_assets
 from metagate.catalog.lens import Hidden
 from metagate.catalog.lineage.impact_replies import cut_short, write_affected, write_edges
+from metagate.catalog.lineage.pacing import Pace
 from metagate.catalog.lineage.sight import Sight, spelled
 from metagate.catalog.lineage.walks import MOST_STEPS, Walk
 from metagate.catalog.links import learn_links
@@ -140,13 +141,13 @@ class Impact:
         }
         start, columns = id_of(reply.name), [request.column] if request.column else []
         with self._serving.store.view() as view:
-            sight.look(view, [start])
-            walk = Walk(view, partial(sight.look, view), upstream=request.upstream)
+            sight.look(view, [start], pace := Pace())
+            walk = Walk(view, partial(sight.look, view, pace=pace), pace, upstream=request.upstream)
             if limit := walk.run(start, reply.name, columns, depth, most):
                 cut_short(reply, causes[limit])
             arrivals = write_affected(reply, view, walk, sight)
             if request.with_edges:
-                write_edges(reply, view, start, arrivals, upstream=request.upstream)
+                write_edges(reply, view, pace, start, arrivals, upstream=request.upstream)
         if sight.waits_for_tags():
             reply.warnings.append("a mount is left out until its tags have been imported")
 

@@ -1,18 +1,19 @@
 """Which nodes and columns of the graph one principal may see. Used by one thread at a time."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 
 from metagate.catalog.lens import Lens
+from metagate.catalog.lineage.pacing import Pace
 from metagate.catalog.serving import Serving
 from metagate.catalog.state.pictures import Picture
 from metagate.model.errors import Unavailable
 from metagate.model.names import Path, fold, parse_name
 from metagate.model.types import column_types
 from metagate.policy.question import Subject
-from metagate.policy.sight import UNSURE
+from metagate.policy.sight import UNSURE, Siblings
 from metagate.policy.visibility import permitted_columns
-from metagate.store import inventory
+from metagate.store.graph import nodes_among
 from metagate.store.view import View
 from metagate.v1.model_pb2 import Asset
 
@@ -27,26 +28,30 @@ class Sight:
         self.narrowed: set[int] = set()
         """Those of them that may have hidden columns."""
         self._subject = subject
+        self._families: dict[str, tuple[Siblings, dict[Hashable, tuple[bool, str]]]] = {}
         self._require_tags = serving.state.require_tags
-        self._mounts = [mount.name for mount in serving.mounts]
+        self._held_back = [
+            mount.name for mount in serving.mounts if subject and self._lacks_tags((mount.name,))
+        ]
         self._selective = {
             mount.name: mount for mount in serving.mounts if mount.settings.include or mount.settings.exclude
         }
 
-    def look(self, view: View, nodes: Iterable[int]) -> Mapping[int, str]:
+    def look(self, view: View, nodes: Iterable[int], pace: Pace | None = None) -> Mapping[int, str]:
         """The names of those that exist and may be described."""
         names = {}
-        for node, name, kind, declared, witness, _ in inventory.listed(view, nodes).values():
-            if not witness or not self.is_mounted_in(path := parse_name(name), kind):
-                continue
-            focus = self.lens.focus(path)
-            if focus.sight == UNSURE:
-                if not self.lens.shows(path, kind):
+        for node, name, kind, declared in (pace or Pace())(nodes_among(view, nodes)):
+            if self._selective or self._held_back:
+                path = parse_name(name)
+                if not self.is_mounted_in(path, kind) or (self._held_back and self._lacks_tags(path)):
+                    continue
+            sure, owner = self._glance(name)
+            if not sure:
+                if not self.lens.shows(parse_name(name), kind):
                     continue
                 self.narrowed.add(node)
-            if self._subject is None or not self._lacks_tags(path):
-                names[node] = name
-                self.shown[node] = name, kind, focus.facts.owner or declared
+            names[node] = name
+            self.shown[node] = name, kind, owner or declared
         return names
 
     def is_mounted_in(self, path: Path, kind: str) -> bool:
@@ -56,9 +61,7 @@ class Sight:
 
     def waits_for_tags(self) -> bool:
         """Whether a whole mount is held back, whatever the walk has met."""
-        return self._subject is not None and any(
-            self._lacks_tags((name,)) and self.lens.lists((name,)) for name in self._mounts
-        )
+        return any(self.lens.lists((name,)) for name in self._held_back)
 
     def columns(self, path: Path, asset: Asset | None, reached: Collection[str]) -> list[str]:
         """Those that may be described, each once, as the asset spells them."""
@@ -72,6 +75,24 @@ class Sight:
         asked = {name: types.get(name, "") for name in (*names, *wholes.values())}
         kept = set(permitted_columns(self.lens.index, self._subject, "describe", path, asked, time.time()))
         return [name for name in names if name in kept and wholes[name] in kept]
+
+    def _glance(self, name: str) -> tuple[bool, str]:
+        """Whether all of it surely shows, and its owner. Most tables of a schema get the same answer."""
+        parent, _, own = name.rpartition(".")
+        # A name in lower case is matched alike under both case rules.
+        if not parent or '"' in own or fold(name) != name:
+            return self._focus(name)
+        if (family := self._families.get(parent)) is None:
+            siblings = Siblings(self.lens.index, self._subject or Subject(), parse_name(parent))
+            family = self._families[parent] = siblings, {}
+        siblings, answers = family
+        if (likeness := siblings.likeness(own)) is None:
+            return self._focus(name)
+        return answers.get(likeness) or answers.setdefault(likeness, self._focus(name))
+
+    def _focus(self, name: str) -> tuple[bool, str]:
+        focus = self.lens.focus(parse_name(name))
+        return focus.sight != UNSURE, focus.facts.owner
 
     def _lacks_tags(self, path: Path) -> bool:
         """Whether a tag that is still to be imported could hide it."""

@@ -8,6 +8,7 @@ from itertools import islice
 
 from msgspec import Struct
 
+from metagate.catalog.lineage.pacing import Pace
 from metagate.lineage.flows import is_slot, read_flows
 from metagate.model.names import fold
 from metagate.store.graph import edges_from, edges_to, steps_from
@@ -41,7 +42,8 @@ class Arrival(Struct, gc=False):
 class Walk:
     """Hidden nodes count towards no limit but `MOST_STEPS`, so that the limits tell nothing about them."""
 
-    def __init__(self, view: View, naming: Naming, *, upstream: bool = False) -> None:
+    def __init__(self, view: View, naming: Naming, pace: Pace, *, upstream: bool = False) -> None:
+        self.pace = pace
         self.found: dict[int, Arrival] = {}
         """Each node's first known arrival, or else its first assumed one."""
         self.columns: dict[int, list[Arrival]] = {}
@@ -90,13 +92,13 @@ class Walk:
             new = dict.fromkeys([arrival.node for arrival in some if arrival.node not in names])
             names.update(new)
             names.update(self._naming(list(new)))
-            yield from some
+            yield from self.pace(some, 256)
 
     def _step(self, level: Iterable[Arrival], *, by_column: bool) -> Iterator[Arrival]:
         known: dict[int, Arrival] = {}
         assumed: dict[int, Arrival] = {}
         columns: dict[int, dict[str, Arrival]] = {}
-        for arrival in level:
+        for arrival in self.pace(level, 1_000):
             if arrival.column:
                 # Of two arrivals at one column, the later is the known one.
                 columns.setdefault(arrival.node, {})[fold(arrival.column)] = arrival
@@ -109,20 +111,21 @@ class Walk:
     def _step_by_table(
         self, level: Mapping[int, Arrival], seen: set[int], *, with_notes: bool
     ) -> Iterator[Arrival]:
-        wholes, left = self._wholes, MOST_STEPS - self._steps + 1
-        steps, count = islice(steps_from(self._view, level, upstream=self._upstream), max(left, 0)), 0
-        for count, (near, far, text) in enumerate(steps, 1):  # noqa: B007
-            if far not in seen:
-                seen.add(far)
-                wholes.add(far)
-                last = level[near]
-                note = last.note if not with_notes else Note(text, (near, far)) if text else None
+        for nears, fars, notes in self.pace(steps_from(self._view, level, upstream=self._upstream), 1):
+            ways = dict(zip(fars, range(len(fars)), strict=True))
+            for far in (new := [far for far in ways if far not in seen]):
+                last = level[near := nears[at := ways[far]]]
+                note = last.note if not with_notes else Note(notes[at], (near, far)) if notes[at] else None
                 yield Arrival(far, "", last.path, last.assumed, note)
-        self._steps += count
+            seen.update(new)
+            self._wholes.update(new)
+            self._steps += len(fars)
+            if self._steps > MOST_STEPS:
+                return
 
     def _step_by_column(self, level: Mapping[int, Mapping[str, Arrival]]) -> Iterator[Arrival]:
         upstream = self._upstream
-        for edge in (edges_to if upstream else edges_from)(self._view, level):
+        for edge in self.pace((edges_to if upstream else edges_from)(self._view, level), 16):
             near, far = (edge.target, edge.source) if upstream else (edge.source, edge.target)
             here = level[near]
             flows = (
@@ -170,6 +173,6 @@ def _meeting(here: Mapping[str, Arrival], column: str, nested: bool) -> Arrival 
 
 def affected_ids(view: View, start: int, columns: Collection[str], limit: int) -> list[int]:
     """What lies downstream of these columns, or of the whole asset for none. Nearest first."""
-    walk = Walk(view, lambda nodes: dict.fromkeys(nodes, ""))
+    walk = Walk(view, lambda nodes: dict.fromkeys(nodes, ""), Pace())
     walk.run(start, "", columns, limit, limit)
     return list(walk.found)
