@@ -20,8 +20,8 @@ from metagate.store.view import PAGE, View
 ACTION = "crawl"
 
 # So that a write holds the store's lock for some 10 ms.
-_ROWS_AT_ONCE = 100
-_BYTES_AT_ONCE = 256 * 1024
+_ROWS_AT_ONCE = 25
+_BYTES_AT_ONCE = 64 * 1024
 
 
 class Ledger:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec.structs import asdict, replace
 
 from metagate.adapters import Change
+from metagate.catalog.classification.renaming import follow_rename
 from metagate.catalog.governance.annotations import find_annotation, same_under
 from metagate.catalog.jobs.attempts import Attempts
 from metagate.catalog.jobs.feed import Feed, Save
@@ -81,6 +82,7 @@ class Rename:
             self._annotate(replace(one, owner="") if parse_name(one.name) in owned else one)
         for name, imported in list(self._moved(SOURCE_TAGS)):
             self._keep(SourceTags(name, imported.column), {*imported.tags, *imported.kept})
+        follow_rename(self._transaction, self._old, self._new)
 
     def _annotate(self, given: Annotation) -> None:
         _, old = find_annotation(self._transaction, Annotation(given.name, given.column), self._same)

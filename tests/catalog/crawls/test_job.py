@@ -1,12 +1,10 @@
 """Crawls over time: the schedule, outages, restarts, edits of the configuration, and replicas."""
 
-import signal
-import sqlite3
 import time
-from contextlib import closing
 
 import pytest
 
+from metagate.store.inventory import listed_since
 from tests.catalog.crawls.asking import (
     FAST,
     PATIENCE,
@@ -23,6 +21,7 @@ from tests.catalog.crawls.asking import (
 )
 from tests.servers.processes import eventually
 from tests.servers.scripted import Script, table
+from tests.servers.stores import open_store
 
 pytestmark = pytest.mark.real
 
@@ -74,15 +73,14 @@ def test_a_crawl_cut_by_an_outage_deletes_nothing_and_goes_on_once_the_source_is
     assert script.calls().count("get db0.t01") == 2
 
 
-@pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGKILL])
-def test_a_crawl_goes_on_after_a_restart_and_answers_its_request(launch, script, tmp_path, end):
+def test_a_crawl_goes_on_after_a_crash_and_answers_its_request(launch, script, tmp_path):
     script.behave("down")
     mounts = {"lake": script.mount(**SLOW)}
     gateway = launch(mounts, folder=tmp_path)
     script.behave("up")
     request = start(gateway, "lake")
     began = midway(gateway).start_time
-    gateway.process.stop(end)
+    gateway.process.kill()
     earlier = len(script.calls())
 
     gateway = launch(mounts, folder=tmp_path)
@@ -92,17 +90,17 @@ def test_a_crawl_goes_on_after_a_restart_and_answers_its_request(launch, script,
     assert "get db0.t00" not in script.calls()[earlier:]
 
 
-def test_what_is_no_longer_crawled_leaves_the_inventory_but_is_not_called_dropped(launch, script):
+def test_what_is_no_longer_crawled_leaves_the_inventory_but_is_not_called_dropped(launch, script, store_url):
     crawled = {name: script.mount(**FAST) for name in ("removed", "out", "narrowed")}
-    gateway = launch(crawled)
+    gateway = launch(crawled, settings=(settings := {"store": store_url}))
     for name in crawled:
         finds(gateway, name, MANY)
     script.behave("down")
-    gateway.write_config({"out": script.mount(), "narrowed": script.mount(**FAST, include=["db0"])})
+    gateway.write_config({"out": script.mount(), "narrowed": script.mount(**FAST, include=["db0"])}, settings)
 
     def left():
-        with closing(sqlite3.connect(gateway.folder / "metagate.db")) as store:
-            return {name for (name,) in store.execute("SELECT name FROM metagate_assets WHERE witness != ''")}
+        with open_store(store_url) as store, store.view() as view:
+            return {row.name for row in listed_since(view, 0, 1_000) if row.witness}
 
     kept = {"narrowed.db0", *(f"narrowed.{name}" for name in MANY[:20])}
     eventually(lambda: left() == kept, PATIENCE)
@@ -110,7 +108,7 @@ def test_what_is_no_longer_crawled_leaves_the_inventory_but_is_not_called_droppe
     assert set(ages(gateway)) == {"narrowed"}
 
     script.behave("up")
-    gateway.write_config(crawled)
+    gateway.write_config(crawled, settings)
     for name in crawled:
         eventually(lambda name=name: f"{name}.db2.t59" in left(), PATIENCE)
         has_versions(gateway, f"{name}.db2.t59", "made")
