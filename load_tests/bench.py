@@ -38,6 +38,8 @@ class Size:
     """Scales every rate."""
     repeat_seconds: float = 40
     """The most that a scenario spends on repeating turns which the host disturbed."""
+    assets: int = 1_000_000
+    """In the inventory that is searched."""
     edges: int = 5_000_000
     affected: int = 10_000
     """The assets in one impact."""
@@ -54,6 +56,7 @@ SMOKE = Size(
     soak_seconds=1,
     pace=0.1,
     repeat_seconds=0,
+    assets=2_000,
     edges=5_000,
     affected=100,
 )

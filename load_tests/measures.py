@@ -50,6 +50,9 @@ MEASURES = {
     "impact.median": Measure("A large impact in a large graph, median", "ms"),
     "impact.loaded_median": Measure("The same beside decisions at half load", "ms"),
     **_by_door("impact", "at half load beside large impacts"),
+    "search.indexing": Measure("Filling and indexing a large inventory", "s"),
+    "search.p99": Measure("A search of it beside decisions at half load, p99", "ms"),
+    **_by_door("search", "at half load beside searches"),
     "soak.memory_growth": Measure("Growth of memory in the soak", "MiB"),
     "soak.descriptor_growth": Measure("Growth of open files in the soak", ""),
 }

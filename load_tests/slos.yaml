@@ -48,5 +48,10 @@ limits:
   impact.http_p99: 10
   impact.stream_p99: 10
   impact.batch_p99: 10
+  search.p99: 50
+  search.unary_p99: 10
+  search.http_p99: 10
+  search.stream_p99: 10
+  search.batch_p99: 10
   soak.memory_growth: 20
   soak.descriptor_growth: 5

@@ -12,6 +12,7 @@ from load_tests.scenarios import (
     in_process,
     ramp,
     replicas,
+    search,
     soak,
     start,
     steady,
@@ -37,6 +38,7 @@ SCENARIOS: dict[str, Callable[[Bench], Coroutine[None, None, None]]] = {
     "hive": hive.run,
     "partitions": hive.partitions,
     "impact": impact.run,
+    "search": search.run,
     "soak": soak.run,
 }
 FOR_DEPLOYMENTS = ("steady", "ramp")

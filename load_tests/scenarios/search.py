@@ -1,0 +1,78 @@
+"""Searches of a large inventory, each for a user in five groups, beside decisions."""
+
+import asyncio
+import json
+import time
+from functools import partial
+from itertools import cycle
+
+from google.protobuf.json_format import ParseDict
+
+from load_tests.bench import Bench
+from load_tests.calls import CATALOG, parsed, unary
+from load_tests.generator.arrivals import Window, closed_loop, open_loop
+from load_tests.generator.tallies import Tally
+from load_tests.generator.wires import Endpoint, Traffic
+from load_tests.servers.gateway import gateway
+from load_tests.warehouse import Warehouse
+from load_tests.workload import READS_ALL, Json
+from metagate.v1.catalog_pb2 import SearchRequest, SearchResponse
+
+SEARCHES_PER_SECOND = 5
+_WISHES, _WARMING, _CHECKED_EVERY = 2_000, 200, 7
+_INDEXING_SECONDS = 1_800
+
+
+async def run(bench: Bench) -> None:
+    site, warehouse, findings = bench.site(), Warehouse(bench.size.assets), bench.findings
+    with gateway(site, json.dumps(bench.policy).encode()) as started:
+        endpoint, began = started.doors.grpc, time.monotonic()
+        await _until_indexed(endpoint, warehouse.fill(site.folder / "metagate.db"))
+        findings.figure("indexing", time.monotonic() - began, f"{warehouse.size:,} assets")
+        askers = [request["principal"] for request in bench.uniform.requests]
+        requests = [wish | {"principal": who} for wish, who in zip(warehouse.wishes(_WISHES), cycle(askers))]
+        searches = _searches(bench, endpoint, requests)
+        warming = await closed_loop(searches, 1, calls=_WARMING * bench.size.pace)
+        findings.keep(Tally(f"{searches.name}, warming up", None, [warming]))
+        rate = SEARCHES_PER_SECOND
+        alone = await closed_loop(searches, 1, started.server.cpu_seconds, calls=_WARMING * bench.size.pace)
+        cost = findings.keep(Tally(f"{searches.name}, alone", None, [alone])).cpu_microseconds / 1000
+        searched = findings.keep(Tally(searches.name, rate))
+
+        async def beside(traffic: Traffic, load: float) -> Window:
+            window, others = await asyncio.gather(
+                open_loop(traffic, [(load, bench.seconds)]), open_loop(searches, [(rate, bench.seconds)])
+            )
+            searched.add(others)
+            return window
+
+        for door in bench.rates:
+            traffic, load = bench.uniform.traffic(started.doors, door), bench.rate(door, 0.5)
+            await bench.warm(traffic)
+            window = await bench.calmly(partial(beside, traffic, load))
+            findings.p99(f"{door}_p99", findings.keep(Tally(traffic.name, load, [window])))
+        findings.p99("p99", searched, f"{warehouse.size:,} assets; {cost:.0f} ms of CPU each")
+
+
+async def _until_indexed(endpoint: Endpoint, revision: int) -> None:
+    request = ParseDict({"principal": READS_ALL, "minRevision": revision}, SearchRequest())
+    probe = unary("", endpoint, f"{CATALOG}/Search", [request], lambda *_: None)
+    async with asyncio.timeout(_INDEXING_SECONDS):
+        while Tally("", None, [await closed_loop(probe, 1, calls=1)]).failures:
+            await asyncio.sleep(0.2)
+
+
+def _searches(bench: Bench, endpoint: Endpoint, requests: list[Json]) -> Traffic:
+    def check(position: int, body: bytes) -> bool | None:
+        request, hits = requests[position], parsed(SearchResponse, body).hits
+        if position % _CHECKED_EVERY or not hits:
+            return None
+        question = {"principal": request["principal"], "action": "describe"}
+        return all(
+            hit.kind in request.get("kinds", [hit.kind])
+            and bench.oracle.expected(question | {"resource": hit.name}).allowed
+            for hit in hits
+        )
+
+    messages = [ParseDict(request, SearchRequest()) for request in requests]
+    return unary("Search", endpoint, f"{CATALOG}/Search", messages, check)
