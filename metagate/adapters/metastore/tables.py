@@ -46,6 +46,9 @@ def read_table(table: StoredTable) -> Asset:
         if view is None:
             schema.warnings.append("the view's encoded definition is damaged; the stored columns are shown")
     comments = (view and view.comment, table.comment, table.parameters.get("comment"))
+    properties = {key: value for key, value in table.parameters.items() if not _WITHHELD.fullmatch(key)}
+    if view and view.schema:
+        properties |= {"view.catalog": view.catalog or "", "view.schema": view.schema}
     return Asset(
         kind=kind,
         format=table_format,
@@ -54,6 +57,6 @@ def read_table(table: StoredTable) -> Asset:
         columns=schema.columns,
         partition_keys=schema.partition_keys,
         view_sql=view_sql,
-        properties={key: value for key, value in table.parameters.items() if not _WITHHELD.fullmatch(key)},
+        properties=properties,
         warnings=schema.warnings,
     )

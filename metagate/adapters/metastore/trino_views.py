@@ -22,6 +22,9 @@ class TrinoView(msgspec.Struct):
     columns: list[ViewColumn] | None = None
     """Absent from Presto's materialized views, which store real columns."""
     comment: str | None = None
+    catalog: str | None = None
+    schema: str | None = None
+    """With `catalog`, where the tables are that its SQL does not qualify."""
 
 
 def is_trino_view(table: StoredTable) -> bool:
