@@ -106,7 +106,9 @@ def test_public_manifests_with_sql_are_followed_by_column(ingest, impact):
         "locations": ["tax_rate"],
         "average_tax_rate": [],
     }
-    metrics = {name.rpartition(".")[2] for name in impact("v12.main.orders", "order_total") if "metrics" in name}
+    metrics = {
+        name.rpartition(".")[2] for name in impact("v12.main.orders", "order_total") if "metrics" in name
+    }
     assert metrics == {"order_total", "large_orders", "lifetime_spend"}
 
 
@@ -125,11 +127,7 @@ def nine_dashboards():
     files["seeds/regions.csv"] = "region,name\neu,Europe\n"
     files["snapshots/kept.sql"] = (
         "{% snapshot kept %} {{ config(target_schema='main', unique_key='region', strategy='check', "
-        "check_cols='all') }} select * from {{ ref('regions') }} {% endsnapshot %}"
-    )
-    files["macros/load.sql"] = (
-        "{% macro load() %} {% do run_query(\"create table raw_orders as select 1 id, 'a@b' email, "
-        "null::int total, 'eu' region\") %} {% endmacro %}"
+        "check_cols='all') }} select region, name from {{ ref('regions') }} {% endsnapshot %}"
     )
     checked = [{"name": "id", "data_tests": ["unique"]}, {"name": "total", "data_tests": ["not_null"]}]
     files["models/schema.yml"] = {
@@ -144,7 +142,12 @@ def nine_dashboards():
         "groups": [{"name": "money", "owner": {"name": "finance"}}],
         "models": [{"name": "m8", "config": {"group": "money"}, "columns": checked}],
         "exposures": [
-            {"name": f"d{n}", "type": "dashboard", "owner": {"name": f"team-{n}"}, "depends_on": [f"ref('m{n}')"]}
+            {
+                "name": f"d{n}",
+                "type": "dashboard",
+                "owner": {"name": f"team-{n}"},
+                "depends_on": [f"ref('m{n}')"],
+            }
             for n in range(9)
         ],
     }
@@ -155,8 +158,8 @@ def nine_dashboards():
 def test_a_real_dbt_build_names_nine_dashboards_for_a_table_and_three_for_a_column(
     gateway, ingest, impact, tmp_path
 ):
-    write_project(tmp_path, nine_dashboards())
-    assert (loaded := run_dbt(tmp_path, "run-operation", "load")).returncode == 0, loaded.stdout
+    load = "create table raw_orders as select 1 id, 'a@b' email, null::int total, 'eu' region"
+    write_project(tmp_path, nine_dashboards(), load)
     assert "ERROR=1 SKIP=0" in (built := run_dbt(tmp_path, "build").stdout), built
     assert ingest("dbt", tmp_path, mount="built").err == ""
 
@@ -172,7 +175,9 @@ def test_a_real_dbt_build_names_nine_dashboards_for_a_table_and_three_for_a_colu
     assert columns(impact("built.main.regions", "name")) == {"kept": ["name"]}
     source = asset(gateway, "built.main.raw_orders")
     assert source.comment == "One row an order"
-    assert [(one.column, one.outcome, one.time.seconds > 0) for one in source.checks] == [("id", "passed", True)]
+    assert [(one.column, one.outcome, one.time.seconds > 0) for one in source.checks] == [
+        ("id", "passed", True)
+    ]
 
     def masks(table, column):
         request = {"principal": {"user": "u"}, "action": "select", "resource": table, "columns": [column]}
@@ -195,7 +200,9 @@ def test_a_second_ingest_replaces_the_first(gateway, ingest, impact, tmp_path):
     assert "took back 1" in ingest("dbt", write_manifest(tmp_path, source, model, project="twice")).out
     assert "shop.main.again" not in impact("shop.main.people", "email")
     assert impact("shop.main.people", "city")["shop.main.again"].columns == ["city"]
-    assert refusal(gateway.catalog.GetAsset, GetAssetRequest(name="dbt.twice.exposures.board"))[0] == "not_found"
+    assert (
+        refusal(gateway.catalog.GetAsset, GetAssetRequest(name="dbt.twice.exposures.board"))[0] == "not_found"
+    )
 
 
 def test_names_take_the_spelling_of_a_mount_that_minds_case(ingest, impact, tmp_path):
@@ -227,7 +234,10 @@ def test_ingesting_needs_the_right_to_alter(ingest, tmp_path):
 
 
 def test_an_unknown_mount_is_refused_with_those_that_exist(ingest, tmp_path):
-    assert "exact, other, shop" in ingest("dbt", write_manifest(tmp_path, node("model.m")), mount="x", code=3).err
+    assert (
+        "exact, other, shop"
+        in ingest("dbt", write_manifest(tmp_path, node("model.m")), mount="x", code=3).err
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -23,7 +23,9 @@ class EmptyWarehouse:
 def read(tmp_path):
     def run(*nodes, version=12, **beside):
         for name, content in beside.items():
-            metadata = {"dbt_schema_version": f"https://schemas.getdbt.com/dbt/{name.replace('_', '-')}/v1.json"}
+            metadata = {
+                "dbt_schema_version": f"https://schemas.getdbt.com/dbt/{name.replace('_', '-')}/v1.json"
+            }
             (tmp_path / f"{name}.json").write_text(json.dumps({"metadata": metadata} | content))
         project = Project(read_artifacts(write_manifest(tmp_path, *nodes, version=version)), EmptyWarehouse())
         return {one.asset.name.rpartition(".")[2]: one for one in project.registrations()}
@@ -109,7 +111,9 @@ def test_tests_are_checks_with_the_outcome_of_a_run(read):
         node("test.b", "model.m", "model.other"),
         node("test.c", "model.other", "model.m", attached_node="model.m"),
         node("test.d", "model.m", name="a"),
-        run_results={"results": [{"unique_id": k, "status": v, "timing": timing} for k, v in statuses.items()]},
+        run_results={
+            "results": [{"unique_id": k, "status": v, "timing": timing} for k, v in statuses.items()]
+        },
     )
     checks = found["m"].asset.checks
     assert [(one.name, one.column, one.outcome) for one in checks] == [
@@ -166,7 +170,12 @@ def test_a_semantic_metric_reads_its_measure_its_time_and_what_it_filters_by(rea
             dimensions=[{"name": "day", "expr": "date_trunc('day', made)"}, {"name": "unused"}],
             measures=[{"name": "sold", "expr": "total"}, {"name": "other"}],
         ),
-        node("semantic_model.people", "model.c", entities=[{"name": "customer"}], dimensions=[{"name": "country"}]),
+        node(
+            "semantic_model.people",
+            "model.c",
+            entities=[{"name": "customer"}],
+            dimensions=[{"name": "country"}],
+        ),
         node("metric.sales", "semantic_model.orders", type_params=measured),
         node("metric.abroad", "metric.sales", type_params={"metrics": [{"name": "sales", "filter": abroad}]}),
         node("metric.converted", "semantic_model.orders", type="conversion", type_params=measured),
@@ -177,7 +186,9 @@ def test_a_semantic_metric_reads_its_measure_its_time_and_what_it_filters_by(rea
 
 
 def test_an_early_manifest_tells_its_project_from_the_packages_by_a_hash(tmp_path):
-    write_manifest(tmp_path, node("model.a"), node("model.b"), node("model.c", package_name="mine"), version=4)
+    write_manifest(
+        tmp_path, node("model.a"), node("model.b"), node("model.c", package_name="mine"), version=4
+    )
     manifest = json.loads((path := tmp_path / "manifest.json").read_text())
     manifest["metadata"] |= {"project_name": None, "project_id": hashlib.md5(b"mine").hexdigest()}
     path.write_text(json.dumps(manifest), "utf-16")
@@ -200,7 +211,8 @@ def test_a_manifest_that_makes_no_sense_is_refused_with_the_cause(read, nodes, v
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [(None, "dbt compile"), ('{"a":\n', ":2: not valid JSON"), ("[]", "not dbt's manifest")]
+    ("text", "message"),
+    [(None, "dbt compile"), ('{"a":\n', ":2: not valid JSON"), ("[]", "not dbt's manifest")],
 )
 def test_what_is_no_manifest_is_refused_with_the_cause(tmp_path, text, message):
     if text:

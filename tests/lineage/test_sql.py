@@ -57,6 +57,23 @@ def pairs(lineage):
             "select lag(email) over (partition by n order by id) p from t",
             "t.email>p:transform t.n>p:indirect t.id>p:indirect",
         ),
+        ("postgres", "select mode() within group (order by email) m from t", "t.email>m:transform"),
+        ("mysql", "select e, city from ((select email e from t) q join s on (1))", "t.email>e s.city>city"),
+        (
+            "postgres",
+            "select e, a from (((select email e from t) q join s on (e = city)) join out on (true))",
+            "t.email>e out.a>a t.email>* s.city>*",
+        ),
+        (
+            "postgres",
+            "select city from ((select email e from t) q join s on true) j",
+            "s.city>city t.email>*",
+        ),
+        ("spark", "select a from (select transform(email) using 'cat' as (a) from t)", "t.email>a:transform"),
+        ("postgres", "\\set x 1\ncreate materialized view v as select n from t with no data", "t.n>n"),
+        ("tsql", "create view v as select n from t\nGO\ncreate view w as select id from s", "t.n>n s.id>id"),
+        ("postgres", "begin insert into out (a) select n from t; end", "t.n>a"),
+        (["trino", "spark"], "select `email` from t", "t.email>email"),
         ("trino", "select rank() over w r from t window w as (order by n)", "t.n>r:indirect"),
         ("trino", "with a as (select * from t), b(m) as (select email from a) select m from b", "t.email>m"),
         ("trino", "with t as (select email e from t) select e from t", "t.email>e"),
@@ -220,6 +237,20 @@ def test_what_cannot_be_parsed_falls_back_to_tables_and_says_so(text):
     assert all(link.flows is None and "by table" in link.note for link in lineage.links)
     assert "by table" in lineage.note
     assert "secret" not in lineage.note
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text"),
+    [
+        ("bigquery", "begin insert into c select n from t; end"),
+        ("postgres", "with gone as (delete from t returning *) insert into c select * from gone"),
+        ("postgres", "create function f() returns void as $$ insert into c select n from t $$ language sql"),
+        ("trino", "create table d as select 1 create table c as select n from t"),
+    ],
+)
+def test_a_write_inside_something_else_is_not_lost(dialect, text):
+    lineage = read(text, dialect)
+    assert (pairs(lineage), "by table" in lineage.note) == ({("t", "c")}, True)
 
 
 def test_one_bad_statement_costs_only_its_own_columns():

@@ -11,9 +11,10 @@ from tests.servers.processes import missing
 PROFILES = {"shop": {"target": "t", "outputs": {"t": {"type": "duckdb", "path": "shop.duckdb"}}}}
 
 
-def write_project(folder, files):
+def write_project(folder, files, first_statement):
     """`files` holds text, or a dict for a YAML file."""
     project = {"name": "shop", "profile": "shop", "flags": {"send_anonymous_usage_stats": False}}
+    project["on-run-start"] = first_statement
     for name, content in ({"dbt_project.yml": project, "profiles.yml": PROFILES} | files).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))

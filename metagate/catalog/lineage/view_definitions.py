@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from metagate.catalog.inventory.sightings import read_assets
-from metagate.catalog.lineage.names import EXTERNAL, Names
+from metagate.catalog.lineage.names import Names
 from metagate.catalog.mounts import Wanted
 from metagate.lineage.sql import read_sql
 from metagate.lineage.sql.scripts import COMMON_DIALECTS
@@ -30,8 +30,7 @@ def links_of(view: View, names: Names, mounts: Wanted, name: str, asset: Asset) 
             # The graph knows which mount has a project or a catalog.
             if dialects == [_BIGQUERY]:
                 return Ref(_BIGQUERY, ".".join(parts))
-            mounted = names.of_dataset(Ref("trino://view", format_name(parts)))
-            if not mounted.startswith(f"{EXTERNAL}."):
+            if mounted := names.mounted(Ref("trino://view", format_name(parts))):
                 return Ref(OWN, mounted)
         return Ref(OWN, names.of_dataset(Ref(OWN, format_name((path[0], *parts[-2:])))))
 

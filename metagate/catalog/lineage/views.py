@@ -22,7 +22,7 @@ from metagate.store.store import Store
 from metagate.store.view import View
 
 FOLLOWED = "lineage views"
-"""The mark that holds the inventory's epoch, the mounts, and the last of its sequences that was read."""
+"""The mark that holds the inventory's epoch, the naming, and the last of its sequences that was read."""
 
 POLL_SECONDS = 0.5
 _ROWS_AT_ONCE = 1_000
@@ -54,14 +54,14 @@ async def _catch_up(site: Site, attempts: Attempts, store: Store) -> None:
 
 def _position(site: Site, view: View) -> tuple[str, int]:
     """Other mounts give other names, so all is then read again."""
-    basis = f"{view.mark(inventory.EPOCH)} {id_of(repr(sorted(site.mounts))):x}"
+    basis = f"{view.mark(inventory.EPOCH)} {site.names.fingerprint:x}"
     theirs, _, sequence = view.mark(FOLLOWED).rpartition(" ")
     return basis, int(sequence) if theirs == basis else 0
 
 
 def _is_behind(site: Site) -> bool:
     with site.store.view() as view:
-        return bool(site.mounts) and _position(site, view)[1] < inventory.last_sequence(view)
+        return bool(site.names.fingerprint) and _position(site, view)[1] < inventory.last_sequence(view)
 
 
 def _next_step(site: Site) -> tuple[list[int], str] | None:

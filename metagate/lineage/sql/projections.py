@@ -22,7 +22,9 @@ def project(items: Sequence[exp.Expr], scope: Scope, tables: Tables, expressions
         elif isinstance(item, exp.Aliases):
             value = expressions.value(item.this, scope)
             pieces.append(Relation(tuple(Column(tables.spell(name), value) for name in item.aliases)))
-        elif isinstance(item, exp.Inline) or (isinstance(item, exp.Dot) and item.is_star):
+        elif isinstance(item, exp.Inline | exp.QueryTransform) or (
+            isinstance(item, exp.Dot) and item.is_star
+        ):
             pieces.append(Relation(others=expressions.value(item, scope), gap=0))
         else:
             column = Column(_name_of(item, scope, tables), expressions.value(item, scope))

@@ -37,13 +37,13 @@ class Queries:
             relation = self._select(node, replace(given, aliases={}) if given else scope)
         elif isinstance(node, exp.SetOperation):
             relation = self._ordered(node, self._set_operation(node, scope), scope)
-        elif isinstance(node, exp.Subquery | exp.Paren):
-            relation = self._ordered(node, self.query(node.this, scope), scope)
-        elif isinstance(node, exp.Values):
+        elif isinstance(node, exp.Values) and not node.args.get("joins"):
             relation = self._values(node, given or scope)
-        elif isinstance(node, exp.Table):
+        elif isinstance(node, exp.Table) or node.args.get("joins"):
             self.add_source(node, scope)
             relation = replace(scope.star, rows=scope.rows)
+        elif isinstance(node, exp.Subquery | exp.Paren):
+            relation = self._ordered(node, self.query(node.this, scope), scope)
         else:
             raise Unreadable(f"{node.key.upper()} is not followed as a query")
         self.tables.spend(relation.size)
@@ -65,7 +65,7 @@ class Queries:
 
     def add_source(self, node: exp.Expr, scope: Scope, join: exp.Expr | None = None) -> None:
         """With the joins that hang on it."""
-        if isinstance(node, exp.Subquery) and not node.alias and isinstance(node.unnest(), exp.Table):
+        if not node.alias and _is_bracketed_join(node):
             inner = Scope(scope)
             self.add_source(node.this, inner)
             sources, relation = inner.sources, replace(inner.star, rows=inner.rows)
@@ -223,6 +223,17 @@ class Queries:
         alias = node.args.get("alias")
         columns = alias.columns if isinstance(alias, exp.TableAlias) else []
         return [self.tables.spell(one.this if isinstance(one, exp.ColumnDef) else one) for one in columns]
+
+
+def _is_bracketed_join(node: exp.Expr) -> bool:
+    """Such as `(a join b)` or `((select ...) a join b)`, which is how databases write their views back."""
+    while isinstance(node, exp.Subquery):
+        node = node.this
+        if isinstance(node, exp.Table) or (not isinstance(node, exp.Select) and node.args.get("joins")):
+            return True
+        if node.alias:
+            break
+    return False
 
 
 def _mentions(query: exp.Expr, name: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from sqlglot import Dialect, exp
+from sqlglot.dialects import TSQL
 from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -39,6 +40,9 @@ _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 _SEARCH_PATH = re.compile(
     r"set\s+(?:local\s+|session\s+)?search_path\s*(?:=|to)\s*['\"]?(\w+)", re.IGNORECASE
 )
+_CLIENT_COMMAND = re.compile(r"^\\[a-z].*", re.MULTILINE)
+_END_OF_BATCH = re.compile(r"^[ \t]*go[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
+_WRITING = re.compile(r"\b(insert|merge|update|into)\b", re.IGNORECASE)
 _FOLLOWED = (
     *(exp.Query, exp.Values, exp.Insert, exp.MultitableInserts, exp.Merge, exp.Update, exp.Delete),
     *(exp.Create, exp.Cache, exp.Alter, exp.Use, exp.Drop),
@@ -98,6 +102,9 @@ class _Script:
         self._pairs = 0
 
     def read(self, text: str) -> None:
+        text = _CLIENT_COMMAND.sub("", text)
+        if isinstance(self._tables.dialect, TSQL):
+            text = _END_OF_BATCH.sub(";", text)
         if len(text) > LONGEST_PARSED:
             self._fall_back(text, f"the SQL is over {LONGEST_PARSED:,} characters")
             return
@@ -111,6 +118,10 @@ class _Script:
                 self._statement(list(some), text)
 
     def _statement(self, tokens: list[Token], text: str) -> None:
+        if _opens_block(tokens) and len(tokens) > 2:
+            tokens = tokens[1:]
+        if [token.text.lower() for token in tokens[-3:]] == ["with", "no", "data"] and len(tokens) > 3:
+            tokens = tokens[:-3]
         own, where = text[tokens[0].start : tokens[-1].end + 1], f"the SQL from line {tokens[0].line}"
         if tokens[0].text.lower() in _MOVING_NO_DATA and not _opens_block(tokens):
             if path := _SEARCH_PATH.match(text, tokens[0].start):
@@ -129,6 +140,8 @@ class _Script:
             )
             return
         try:
+            if tree.text("kind").upper() in ("FUNCTION", "PROCEDURE") and _WRITING.search(own):
+                raise Unreadable("it is a routine")
             self._follow(tree)
         except (Unreadable, InvalidArgument, RecursionError, *_UNFORESEEN) as error:
             reason = f" ({error})" if isinstance(error, Unreadable) else ""
@@ -152,8 +165,10 @@ class _Script:
                 self.findings.rename(before, after)
                 tables.schemas[after] = tables.columns(before)
         else:
-            tables.read, queries = {}, Queries(tables)
+            tables.read, tables.mentioned, queries = {}, set(), Queries(tables)
             writes = list(Writes(queries).of(tree))
+            if writes:
+                _require_all_seen(tree, tables)
             targets = {self._keep(write, list(tables.read)) for write in writes}
             if len(targets) == 1 and not isinstance(target := targets.pop(), str):
                 self.findings.add_named(target, queries.expressions.named)
@@ -245,4 +260,13 @@ def _named(value: frozenset[Origin]) -> frozenset[Origin]:
 
 def _opens_block(tokens: list[Token]) -> bool:
     """As in `BEGIN INSERT INTO ...`, where no semicolon follows the first word."""
-    return tokens[0].text.lower() == "begin" and any(token.token_type is TokenType.FROM for token in tokens)
+    return tokens[0].text.lower() == "begin" and any("from" in token.text.lower().split() for token in tokens)
+
+
+def _require_all_seen(tree: exp.Expr, tables: Tables) -> None:
+    """A clause that is not foreseen must not drop a table in silence."""
+    seen = {fold(cte.alias) for cte in tree.find_all(exp.CTE)} | tables.mentioned
+    for table in tree.find_all(exp.Table):
+        named = isinstance(table.this, exp.Identifier) and isinstance(table.parent, exp.From | exp.Join)
+        if named and fold(table.name) not in seen:
+            raise Unreadable("a part of it is not understood")

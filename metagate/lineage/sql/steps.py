@@ -25,6 +25,9 @@ def step_of(node: exp.Expr) -> How:
     """Tags stop at all but `copy` and `transform`, so whatever is not known to hide a value is the latter."""
     if isinstance(node, _UNCHANGED):
         return "copy"
+    if isinstance(node, exp.Ordered) and node.parent and isinstance(node.parent.parent, exp.WithinGroup):
+        # `mode()` and the percentiles give one of the values that they are ordered by.
+        return "transform"
     if isinstance(node, _CHOOSING_ROWS):
         return "indirect"
     if isinstance(node.parent, exp.Dot) and node.arg_key == "expression":

@@ -34,7 +34,9 @@ class Tables:
         """With the tables that each is made from."""
         self.schemas: dict[Ref, Sequence[str] | None] = {}
         self.read: dict[Ref, None] = {}
-        """By the statement at hand."""
+        """By the statement at hand, as the next is."""
+        self.mentioned: set[str] = set()
+        """The last parts of names, folded."""
         self._name_table, self._columns_of = name_table, columns_of
         self._steps = 0
 
@@ -69,6 +71,7 @@ class Tables:
         ):
             raise Unreadable("a table's name is computed")
         *above, name = (self.spell(part) for part in table.parts)
+        self.mentioned.add(fold(name))
         return (*above, "#" + name if table.this.args.get("temporary") else name)
 
     def ref(self, parts: Parts) -> Ref:

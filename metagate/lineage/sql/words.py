@@ -47,10 +47,11 @@ def scan(text: str, spell: Callable[[str, bool], str]) -> Iterator[Named]:
     """For each statement, in time linear in the text."""
     tokens: list[Token] = []
     for match in _TOKEN.finditer(text + "\n;"):
-        if match["sign"] == ";":
+        # A semicolon may be missing.
+        if match["sign"] == ";" or match[0].lower() == "create":
             if tokens and tokens[0].word not in _MOVING_NO_DATA:
                 yield _statement(tokens, spell)
-            tokens = []
+            tokens = [Token("word", match[0])] if match["word"] else []
         else:
             tokens.append(
                 Token(match.lastgroup, match[match.lastgroup]) if match.lastgroup else Token("", "")
@@ -86,6 +87,9 @@ def _statement(tokens: list[Token], spell: Callable[[str, bool], str]) -> Named:
         elif _writes(words, at):
             written.append(_name(tokens, at + 1, spell, called=True))
             listing[-1] = False
+            if words[at - 2 : at] == ["(", "delete"]:
+                # In a CTE, it hands on the rows.
+                read.append(written[-1])
         elif word == "from" and (
             words[at - 1] == "distinct" or words[opened[-1] - 1] in _FUNCTIONS_WITH_FROM
         ):

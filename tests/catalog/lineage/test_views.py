@@ -45,7 +45,10 @@ def test_views_are_followed_as_they_and_their_tables_change(serve, store_url, tm
     )
     mounts = {"shop": {"adapter": "sql", "url": f"sqlite:///{tmp_path}/shop.db"} | ON}
     # On PostgreSQL, a second replica competes for the lease.
-    replicas = [serve(mounts, settings={"store": store_url}) for _ in range(1 if store_url.startswith("sqlite") else 2)]
+    replicas = [
+        serve(mounts, settings={"store": store_url})
+        for _ in range(1 if store_url.startswith("sqlite") else 2)
+    ]
     gateway, people = replicas[-1], "shop.main.people"
     await_reach(gateway, people, "email", {"shop.main.everyone": "email", "shop.main.contacts": "who"})
 
@@ -68,7 +71,10 @@ def trino_view(sql, *columns, **more):
     return f"/* Presto View: {base64.b64encode(json.dumps(view).encode()).decode()} */"
 
 
-def test_the_views_of_hive_trino_athena_and_bigquery_are_followed(serve, fake_metastore, fake_glue, datacatalog):
+@pytest.mark.real
+def test_the_views_of_hive_trino_athena_and_bigquery_are_followed(
+    serve, fake_metastore, fake_glue, datacatalog
+):
     def add_view(name, text, columns="v", **parameters):
         typed = [(column, "string") for column in columns.split()]
         fields = {"tableType": "VIRTUAL_VIEW", "viewOriginalText": text, "parameters": parameters}
@@ -94,8 +100,13 @@ def test_the_views_of_hive_trino_athena_and_bigquery_are_followed(serve, fake_me
     gateway = serve({name: source.mount() | ON for name, source in sources.items()})
 
     by_column = {f"lake.mart.{name}": "v" for name in ("hive", "spark", "trino")}
-    await_reach(gateway, "lake.raw.people", "email", by_column | {"lake.mart.broken": "?", "aws.raw.athena": "b"})
-    assert reached(gateway, "lake.raw.people", "id") == {"lake.mart.older_than_email": "id", "lake.mart.broken": "?"}
+    await_reach(
+        gateway, "lake.raw.people", "email", by_column | {"lake.mart.broken": "?", "aws.raw.athena": "b"}
+    )
+    assert reached(gateway, "lake.raw.people", "id") == {
+        "lake.mart.older_than_email": "id",
+        "lake.mart.broken": "?",
+    }
     await_reach(gateway, "aws.raw.people", "email", {"aws.raw.athena": "a"})
     await_reach(gateway, "gcp.raw.people", "email", {"gcp.mart.v": "email"})
 
@@ -105,22 +116,22 @@ def test_the_views_of_hive_trino_athena_and_bigquery_are_followed(serve, fake_me
 
 
 @pytest.mark.real
-def test_the_views_of_postgresql_and_mariadb_are_followed(serve, postgres, mariadb):
-    urls = {"pg": postgres.create_database(), "maria": mariadb.create_database()}
-    for server, url in zip((postgres, mariadb), urls.values(), strict=True):
-        with server.connect(url) as connection, connection.cursor() as cursor:
-            cursor.execute("create table people (id int, email varchar(99))")
-            cursor.execute("create table orders (id int, buyer int, total int)")
-            cursor.execute(
-                "create view spent as select upper(email) who, sum(total) total "
-                "from people p left join orders o on o.buyer = p.id group by upper(email) "
-                "union all select 'none', total from orders where buyer in (1, 2)"
-            )
-    gateway = serve({name: {"adapter": "sql", "url": url} | ON for name, url in urls.items()})
-    for schema in ("pg.public", f"maria.{urls['maria'].rpartition('/')[2]}"):
-        await_reach(gateway, f"{schema}.orders", "total", {f"{schema}.spent": "total"})
-        assert reached(gateway, f"{schema}.orders", "id") == {}
-        assert list(reached(gateway, f"{schema}.people", "email")) == [f"{schema}.spent"]
+@pytest.mark.parametrize("database", ["postgres", "mariadb"])
+def test_a_view_is_followed_as_its_database_writes_it_back(serve, request, database):
+    server = request.getfixturevalue(database)
+    with server.connect(url := server.create_database()) as connection, connection.cursor() as cursor:
+        cursor.execute("create table people (id int, email varchar(99))")
+        cursor.execute("create table orders (id int, buyer int, total int)")
+        cursor.execute(
+            "create view spent as select upper(e) who, sum(total) total "
+            "from (select id, email e from people) p left join orders o on o.buyer = p.id group by upper(e) "
+            "union all select 'none', total from orders where buyer in (1, 2)"
+        )
+    gateway = serve({"db": {"adapter": "sql", "url": url} | ON})
+    schema = "db.public" if database == "postgres" else f"db.{url.rpartition('/')[2]}"
+    await_reach(gateway, f"{schema}.orders", "total", {f"{schema}.spent": "total"})
+    assert reached(gateway, f"{schema}.orders", "id") == {}
+    assert list(reached(gateway, f"{schema}.people", "email")) == [f"{schema}.spent"]
 
 
 @pytest.mark.real
