@@ -7,18 +7,14 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Table, delete, exists, select, tuple_
+from sqlalchemy import exists, select
 
 from metagate.model.errors import FailedPrecondition, InvalidArgument, NotReady, ResourceExhausted
-from metagate.store import formats, tables
+from metagate.store import copying, formats, tables
 from metagate.store.records import SERVER, Intent
 from metagate.store.seals import is_unbroken, seal
 from metagate.store.store import Store
-from metagate.store.transaction import Transaction
 from metagate.store.view import View
-
-_HISTORY = (tables.entries, tables.changes, tables.edits)
-_ROWS_AT_ONCE = 5_000
 
 
 def back_up(store: Store, file: Path) -> int:
@@ -32,8 +28,8 @@ def back_up(store: Store, file: Path) -> int:
             with closing(Store(draft)) as backup:
                 backup.set_up()
                 with store.view() as view, backup.write(Intent("backup")) as transaction:
-                    for table in (*_HISTORY, tables.marks):
-                        _copy(view, transaction, table)
+                    for table in copying.BACKED_UP:
+                        copying.copy_table(view, transaction, table)
                     transaction.move_head(view.position)
                 # This empties the write-ahead log into the file, and fails aloud if there is no room.
                 with backup.database.asking() as connection:
@@ -77,14 +73,15 @@ def restore(
                     # What followed a rename since the backup protects a table that has another name there.
                     carried = (entry for entry in transaction.entries(kind) if entry.author == SERVER)
                     wanted[kind] = {entry.key: entry.value for entry in carried} | values
-            if not _has_writes(transaction):
-                for table in _HISTORY:
-                    transaction.connection.execute(delete(table))
-                    _copy(view, transaction, table)
-            elif not replace:
+            written = _has_writes(transaction)
+            if not replace and (written or copying.has_own_inventory(transaction)):
+                held = "writes" if written else "lineage or schema history"
                 raise FailedPrecondition(
-                    f"{store} already holds writes; pass --replace to undo those not in the backup"
+                    f"{store} already holds {held}; pass --replace to undo what is not in the backup"
                 )
+            for table in () if written else copying.LOG:
+                copying.replace_table(view, transaction, table)
+            copying.replace_inventory(view, transaction)
             # Above both, so that a `min_revision` from either store is still met.
             transaction.revision = max(transaction.revision, view.position.revision + 1)
             transaction.logged = True
@@ -140,14 +137,6 @@ def _has_writes(view: View) -> bool:
     log = tables.changes.c
     logged = exists().where(log.caller != SERVER, log.edit_count > 0)
     return bool(view.connection.scalar(select(logged | exists().where(tables.entries.c.author != SERVER))))
-
-
-def _copy(source: View, target: Transaction, table: Table) -> None:
-    key = list(table.primary_key.columns)
-    query = page = select(table).order_by(*key).limit(_ROWS_AT_ONCE)
-    while rows := source.connection.execute(page).all():
-        target.database.insert(target.connection, table, rows)
-        page = query.where(tuple_(*key) > tuple(rows[-1][: len(key)]))
 
 
 def _sync_folder(folder: Path) -> None:
