@@ -29,6 +29,11 @@ limits:
   hung_source.http_p99: 10
   hung_source.stream_p99: 10
   hung_source.batch_p99: 10
+  ingestion.visible_p99: 5000
+  ingestion.unary_p99: 10
+  ingestion.http_p99: 10
+  ingestion.stream_p99: 10
+  ingestion.batch_p99: 10
   ramp.recovered_p99: 10
   start.first: 10
   start.again: 10

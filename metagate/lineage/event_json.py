@@ -36,7 +36,7 @@ def well_formed(data: bytes) -> bytes:
         raise fault
     try:
         value = json.loads(data.decode(errors="replace"), parse_constant=lambda _: None, strict=False)
-        return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+        return json.dumps(value, ensure_ascii=False, allow_nan=False).encode(errors="replace")
     except (ValueError, RecursionError):
         raise fault from None
 

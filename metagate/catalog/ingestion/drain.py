@@ -22,7 +22,7 @@ from metagate.catalog.lineage.recording import record
 from metagate.lineage import openlineage, trino
 from metagate.lineage.runs import Run, statement_of, with_run
 from metagate.lineage.statements import Statement
-from metagate.model.errors import Aborted, InvalidArgument, MetagateError
+from metagate.model.errors import Aborted, MetagateError
 from metagate.store import dead_letters, inbox
 from metagate.store.dead_letters import Letter
 from metagate.store.inbox import Event
@@ -124,7 +124,7 @@ class Drain:
                 try:
                     runs = with_run(runs, read.run)
                     used.append(read)
-                except InvalidArgument as error:
+                except Exception as error:
                     self._bury(read.event, read.run.accepted, error)
             if not used:
                 continue
@@ -179,7 +179,7 @@ class Drain:
             dropped = dead_letters.add(transaction, self._letters) if self._letters else 0
         if self._letters:
             log.warning(
-                "%d events could not be used; see `metagate dead-letters list`%s",
+                "events that could not be used: %d; see `metagate dead-letters list`%s",
                 len(self._letters),
                 f", from which the oldest {dropped} were dropped to make room" if dropped else "",
             )

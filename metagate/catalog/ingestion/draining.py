@@ -1,6 +1,7 @@
 """The background jobs of ingestion."""
 
 import asyncio
+import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,11 +23,15 @@ _FEW_EVENTS = 200
 Publish = Callable[[int, float | None, int], None]
 """Takes the events that wait, when the oldest was accepted, and the number of dead letters."""
 
+log = logging.getLogger(__name__)
 
-async def keep_ingesting(site: Site, settings: IngestionSettings, publish: Publish) -> None:
+
+async def keep_ingesting(site: Site, settings: IngestionSettings, publish: Publish, *, durable: bool) -> None:
     stopping = threading.Event()
     works = [asyncio.to_thread(_keep_draining, site, stopping), _keep_measuring(site.store, publish)]
-    if settings.kafka:
+    if settings.kafka and not durable:
+        log.error("Kafka is not read, since its events would be lost with this server's temporary store")
+    elif settings.kafka:
         from metagate.catalog.ingestion.kafka import keep_consuming
 
         works.append(keep_consuming(site, settings.kafka, settings.max_backlog))

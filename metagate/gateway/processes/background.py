@@ -51,7 +51,9 @@ async def _work(node: Node, beat: Beat) -> None:
         _trim_decisions(node),
         _follow_config(node, site, schedule),
         keep_pruning(site.store, settings.audit.writes, site.attempts("prune")),
-        keep_ingesting(site, settings.ingestion, node.metrics.inbox_measured),
+        keep_ingesting(
+            site, settings.ingestion, node.metrics.inbox_measured, durable=not node.store_is_temporary
+        ),
         keep_naming(site),
         keep_reading_views(site),
         keep_propagating(site),
