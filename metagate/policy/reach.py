@@ -4,7 +4,7 @@ This decides nothing. What may be described lies within the allows, and outside 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from metagate.model.names import Path, fold
@@ -33,12 +33,12 @@ class Reach(NamedTuple):
     """When the first of those rules expires."""
 
 
-def reach_of(index: PolicyIndex, names: set[str], now: float) -> Reach:
-    """For the `names` of a subject. It costs as much as they have rules."""
+def reach_of(index: PolicyIndex, names: set[str], now: float, mounts: Sequence[str] = ()) -> Reach:
+    """For the `names` of a subject, in all mounts or in these folded ones."""
     regions: dict[int, set[Region]] = {}
     until = math.inf
     for name in (*names, OWNER):
-        for rule in _rules_of(index, name):
+        for rule in _rules_of(index, name, mounts):
             if not (rule.actions & _DESCRIBE and in_force(rule, names, now)):
                 continue
             if rule.effect == ALLOW or _hides_whole_assets(rule):
@@ -52,11 +52,11 @@ def _hides_whole_assets(rule: Rule) -> bool:
     return rule.effect == DENY and rule.columns is None and OWNER not in (rule.excepted or ())
 
 
-def _rules_of(index: PolicyIndex, name: str) -> Iterator[Rule]:
+def _rules_of(index: PolicyIndex, name: str, mounts: Sequence[str]) -> Iterator[Rule]:
     """With every allow, and every deny of `describe`, which is one of `govern` too."""
     root = index.root
-    tops = [*(root.children or {}).values(), *(root.wildcards.values.values() if root.wildcards else ())]
-    for node in (root, *tops):
+    named = [node for mount, node in (root.children or {}).items() if not mounts or mount in mounts]
+    for node in (root, *named, *(root.wildcards.values.values() if root.wildcards else ())):
         yield from (node.rules or {}).get(name, ())
         for rules in (node.tagged or {}).get(name, {}).values():
             yield from rules

@@ -16,7 +16,7 @@ import msgspec
 
 from metagate.store.records import NOWHERE, Position
 
-LAYOUT = 1
+LAYOUT = 2
 """Raise it when the same asset would be indexed differently. Every node then rebuilds."""
 
 _STATE, _LOCK, _DAMAGED = "state.json", "lock", "damaged"

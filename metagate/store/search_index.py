@@ -32,6 +32,9 @@ _PARTS = ("fast", "fieldnorm", "idx", "pos", "store", "term")
 _FOOTER = struct.Struct("<II")
 _PIECE_BYTES = 1 << 20
 
+Candidate = tuple[int, tantivy.DocAddress]
+"""An asset's standing, and where its data is."""
+
 
 class Damaged(Exception):
     """The index cannot be read."""
@@ -150,8 +153,8 @@ class IndexReader:
     def __init__(self, folder: Path) -> None:
         self._searcher = _open(folder).searcher()
 
-    def best(self, queries: Iterable[Query], limit: int) -> list[tuple[int, tantivy.DocAddress]]:
-        """The standing and the address of those that match all the queries, highest first."""
+    def best(self, queries: Iterable[Query], limit: int) -> list[Candidate]:
+        """Those that match all the queries, highest first."""
         parts = [(Occur.Must, query) for query in queries]
         query = parts[0][1] if len(parts) == 1 else Query.boolean_query(parts)
         with _reading():

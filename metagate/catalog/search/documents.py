@@ -50,9 +50,14 @@ def words_by_field(profile: Profile) -> dict[Field, str]:
 def words_of_column(profile: Profile, name: str) -> str:
     """Its share of `words_by_field`."""
     card = profile.card
-    labels = [name, *card.fields.get(name, ()), *profile.column_tags.get(name, ())]
-    text = f"{card.comments.get(name, '')} {profile.descriptions.get(name, '')}"
-    return f"{' '.join(map(terms_of_name, labels))} {terms_of_text(text)}"
+    terms = terms_of_name(name)
+    for labels in (card.fields, profile.column_tags):
+        if name in labels:
+            terms = " ".join([terms, *map(terms_of_name, labels[name])])
+    for texts in (card.comments, profile.descriptions):
+        if name in texts:
+            terms = f"{terms} {terms_of_text(texts[name])}"
+    return terms
 
 
 def exact_key(text: str) -> str:

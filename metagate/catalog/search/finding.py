@@ -19,7 +19,6 @@ from metagate.catalog.search.sifting import Sieve
 from metagate.catalog.search.tasks import Task
 from metagate.catalog.state.pictures import Picture
 from metagate.model.names import Path
-from metagate.policy.question import Subject
 from metagate.policy.reach import reach_of
 from metagate.store.search_clauses import EVERYTHING, NOTHING, Among, all_of, without
 from metagate.store.search_index import IndexReader, compile_clause
@@ -49,11 +48,9 @@ class Finder:
         reader = self._reader(folder, commits)
         grades = Grades(task.text, task.named, partial(reader.count, "label"))
         sieve = Sieve(task, reader, self._require_tags)
-        hits = sieve.hits(
-            grades, _bounds(task), partial(self._reach, task.picture, task.subject), counted + 1
-        )
+        hits = sieve.hits(grades, _bounds(task), partial(self._reach, task), counted + 1)
         reply = api.SearchResponse(
-            hits=[_hit(profile, grades, sieve.guessed) for profile in hits[task.start : end]],
+            hits=[_hit(profile, grades, sieve.typos) for profile in hits[task.start : end]],
             total=min(len(hits), counted),
             approximate=sieve.gave_up or len(hits) > counted,
             facets=facets_of(hits[:counted]),
@@ -66,14 +63,15 @@ class Finder:
                 self._open = folder, commits, IndexReader(folder)
             return self._open[2]
 
-    def _reach(self, picture: Picture, subject: Subject | None) -> list["Query"]:
+    def _reach(self, task: Task) -> list["Query"]:
+        picture, subject, mounts = task.picture, task.subject, tuple(task.filters.wanted.get("mount", ()))
         if subject is None:
             return []
-        key, now = (picture.position, frozenset(subject.names)), time.time()
+        key, now = (picture.position, frozenset(subject.names), mounts), time.time()
         with self._lock:
             until, queries = self._reaches.get(key, (0.0, []))
         if now >= until:
-            reach = reach_of(picture.index, subject.names, now)
+            reach = reach_of(picture.index, subject.names, now, mounts)
             clause = within(reach, subject.names)
             queries = [] if clause == EVERYTHING else [compile_clause(clause)]
             with self._lock:
@@ -87,7 +85,7 @@ def _bounds(task: Task) -> list["Query"]:
     return [] if clause == EVERYTHING else [compile_clause(clause)]
 
 
-def _hit(profile: Profile, grades: Grades, guessed: bool) -> api.Hit:
+def _hit(profile: Profile, grades: Grades, typos: int) -> api.Hit:
     card, notes = profile.card, profile.notes
     description = notes.description or card.comment
     if len(description) > _DESCRIPTION_LENGTH:
@@ -95,7 +93,7 @@ def _hit(profile: Profile, grades: Grades, guessed: bool) -> api.Hit:
     matched = {
         name: count
         for name in profile.columns
-        if (count := grades.words_among(words_of_column(profile, name), guess=guessed))
+        if (count := grades.words_among(words_of_column(profile, name), typos))
     }
     return api.Hit(
         name=card.name,

@@ -5,10 +5,11 @@ enough, so a common word never pays for prefixes and typos.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from metagate.catalog.search.documents import exact_key
-from metagate.catalog.search.words import is_near, is_unspaced, joined, query_words
+from metagate.catalog.search.words import RUN, is_near, is_unspaced, query_words, spellings
 from metagate.store.search_clauses import (
     EVERYTHING,
     NOTHING,
@@ -37,8 +38,8 @@ class Grade(NamedTuple):
     clause: Clause
     by_name: bool = False
     """Whether no column has a part in it."""
-    guess: bool = False
-    """Whether it allows typos."""
+    typos: int = 0
+    """How many it allows in a word."""
 
 
 class Grades:
@@ -51,6 +52,13 @@ class Grades:
         self._words = words = query_words(text)
         self._common = {word for word in words if count(word) >= COMMON_FROM}
         self._runs = [self._runs_at(at) for at in range(len(words))]
+        self._starts = [
+            (
+                word,
+                [f" {word}" if len(word) > 1 else f" {word} ", *(f" {run}" for run in runs if run[0] != RUN)],
+            )
+            for word, runs in zip(words, self._runs, strict=True)
+        ]
 
     def __iter__(self) -> Iterator[Grade]:
         last = None
@@ -58,19 +66,18 @@ class Grades:
             if grade != last:
                 yield (last := grade)
 
-    def words_among(self, terms: str, *, guess: bool) -> int:
+    def words_among(self, terms: str, typos: int) -> int:
         """How many of the words match one of the terms, which have spaces between them."""
-        found, spaced = 0, f" {terms}"
-        for word, runs in zip(self._words, self._runs, strict=True):
-            found += (
-                (f" {word}" in spaced if len(word) > 1 else f" {word} " in f"{spaced} ")
-                or any(f" {run}" in spaced for run in runs)
-                or (guess and any(is_near(word, term, self._typos(word)) for term in terms.split()))
-            )
+        found, spaced = 0, f" {terms} ".replace(RUN, "")
+        for word, starts in self._starts:
+            if any(map(spaced.__contains__, starts)):
+                found += 1
+            elif typos and (edits := min(typos, self._typos(word))):
+                found += any(is_near(word, term, edits) for term in spaced.split())
         return found
 
     def _best_first(self) -> Iterator[Grade]:
-        words, exact, begun, mistyped = self._words, self._exact, self._begun, self._mistyped
+        words, exact, begun = self._words, self._exact, self._begun
         if not self._text:
             yield Grade(EVERYTHING, by_name=True)
         if self._named is not None:
@@ -81,34 +88,36 @@ class Grades:
         yield Grade(self._all(exact, "name"), by_name=True)
         yield Grade(self._all(begun, "name"), by_name=True)
         if len(words) > 1:
-            yield Grade(Term("label", joined(words)))
+            yield Grade(any_of(*(Term("label", text) for text in spellings(words))))
             yield Grade(all_of(any_of(*(Term("name", word) for word in words)), self._all(exact, "label")))
         yield Grade(self._all(exact, "label"))
         yield Grade(self._all(exact, "label", "text"))
         yield Grade(self._all(begun, "label", "text"))
-        if any(map(self._typos, words)):
-            yield Grade(self._all(mistyped, "name"), by_name=True, guess=True)
-            yield Grade(self._all(mistyped, "label", "text"), guess=True)
+        for typos in range(1, max(map(self._typos, words)) + 1):
+            mistyped = partial(self._mistyped, typos)
+            yield Grade(self._all(mistyped, "name"), by_name=True, typos=typos)
+            yield Grade(self._all(mistyped, "label", "text"), typos=typos)
 
     def _all(self, way: Way, *fields: Field) -> Clause:
         return all_of(*(any_of(*(way(field, at) for field in fields)) for at in range(len(self._words))))
 
     def _exact(self, field: Field, at: int) -> Clause:
-        return any_of(*(Term(field, text) for text in (self._words[at], *self._runs[at])))
+        return any_of(*(Term(field, text) for text in (*spellings([self._words[at]]), *self._runs[at])))
 
     def _begun(self, field: Field, at: int) -> Clause:
-        word, runs = self._words[at], self._runs[at]
+        word = self._words[at]
+        whole = Term(field, spellings([word])[1]), *(Prefix(field, run) for run in self._runs[at])
         # One letter begins a word of nearly every table.
         if field == "name" or (len(word) > 1 and word not in self._common):
-            return any_of(
-                *(Prefix(field, run) for run in runs if not run.startswith(word)), Prefix(field, word)
-            )
-        plural = Term(field, f"{word}s") if len(word) > 1 else NOTHING
-        return any_of(Term(field, word), plural, *(Prefix(field, run) for run in runs))
+            return any_of(Prefix(field, word), *whole)
+        return any_of(Term(field, word), Term(field, f"{word}s") if len(word) > 1 else NOTHING, *whole)
 
-    def _mistyped(self, field: Field, at: int) -> Clause:
-        edits = self._typos(word := self._words[at])
-        return any_of(self._begun(field, at), Near(field, word, edits) if edits else NOTHING)
+    def _mistyped(self, typos: int, field: Field, at: int) -> Clause:
+        if not (edits := min(typos, self._typos(word := self._words[at]))):
+            return self._begun(field, at)
+        # A lone word may be several, as `userem` and `useremial` are.
+        several = [Prefix(field, RUN + word), Near(field, RUN + word, 1)] if len(self._words) == 1 else []
+        return any_of(self._begun(field, at), Near(field, word, edits), *several)
 
     def _runs_at(self, at: int) -> list[str]:
         """The word run together with its neighbours, as a source that folds case shows `userEmail`."""
@@ -116,13 +125,14 @@ class Grades:
         if is_unspaced(words[at]):
             return []
         spans = [words[max(at - 1, 0) : at + 1], words[at : at + 2], words]
-        return list(dict.fromkeys(joined(span) for span in spans if len(span) > 1))
+        return list(dict.fromkeys(text for span in spans if len(span) > 1 for text in spellings(span)))
 
     def _typos(self, word: str) -> int:
         """Another number is another thing, and no slip of the hand."""
         if len(self._words) > _MOST_WORDS_WITH_TYPOS or not word.isalpha() or word in self._common:
             return 0
-        return (len(word) >= _ONE_TYPO_FROM) + (len(word) >= _TWO_TYPOS_FROM)
+        # Two cost ten times as much as one.
+        return (len(word) >= _ONE_TYPO_FROM) + (len(word) >= _TWO_TYPOS_FROM and len(self._words) == 1)
 
 
 def holds(clause: Clause, terms: Mapping[Field, Collection[str]]) -> bool:

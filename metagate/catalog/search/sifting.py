@@ -1,7 +1,7 @@
 """Going through the index's candidates, best first, and keeping those that a principal may see."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from msgspec import DecodeError
@@ -18,15 +18,18 @@ from metagate.policy.facts import Facts
 from metagate.policy.sight import UNSURE, sight
 from metagate.policy.visibility import permits, permitted_columns
 from metagate.store.search_clauses import Clause
-from metagate.store.search_index import Damaged, IndexReader, compile_clause
+from metagate.store.search_index import Candidate, Damaged, IndexReader, compile_clause
 
 if TYPE_CHECKING:
-    from tantivy import DocAddress, Query
+    from tantivy import Query
 
 MOST_REFUSED = 2_000
 """How many candidates may turn out to be hidden before a search gives up."""
-ENOUGH_WITHOUT_TYPOS = 5
-# Most principals see most of what matches, and then it is cheaper to decide than to ask the index for less.
+_ENOUGH_WITHOUT = {1: 5, 2: 1}
+"""By the typos in a word: how many hits spare a search from allowing them."""
+# Asking the index only for what a principal's rules reach costs as much as some hundred decisions. So that
+# is done only if there are more than a few candidates, and most of the first are refused.
+_FEW = 200
 _REFUSED_AT_FIRST, _REFUSED_PER_HIT = 40, 2
 
 
@@ -37,8 +40,8 @@ class Sieve:
         self, task: Task, reader: IndexReader, require_tags: Callable[[Picture, Path], None]
     ) -> None:
         self.gave_up = False
-        self.guessed = False
-        """Whether typos were allowed."""
+        self.typos = 0
+        """How many were allowed in a word."""
         self._picture, self._subject = task.picture, task.subject
         self._presence, self._filters = task.presence, task.filters
         self._reader = reader
@@ -50,26 +53,27 @@ class Sieve:
     def hits(
         self, grades: Grades, bounds: list["Query"], reach: Callable[[], list["Query"]], most: int
     ) -> list[Profile]:
-        """In an order that nothing hidden has a part in. `reach` gives the bounds of the principal's rules."""
-        found, narrowed = self._found, False
+        """In an order that nothing hidden has a part in. `reach` gives the bounds of the subject's rules."""
+        found, best = self._found, self._reader.best
         for grade in grades:
-            if grade.guess and not self.guessed and len(found) >= ENOUGH_WITHOUT_TYPOS:
+            if grade.typos > self.typos and len(found) >= _ENOUGH_WITHOUT[grade.typos]:
                 break
-            self.guessed, query = grade.guess, compile_clause(grade.clause)
-            if not narrowed and not self._sift(grade, [query, *bounds], most, _REFUSED_AT_FIRST):
-                bounds, narrowed = bounds + reach(), True
-            if narrowed:
-                self.gave_up = not self._sift(grade, [query, *bounds], most, MOST_REFUSED)
+            self.typos, queries = grade.typos, [compile_clause(grade.clause), *bounds]
+            # Those of the better grades come up again.
+            limit = (1 + _REFUSED_PER_HIT) * most + len(self._refused) + _REFUSED_AT_FIRST + 1
+            candidates = best(queries, limit)
+            patience = MOST_REFUSED if len(candidates) <= _FEW else _REFUSED_AT_FIRST
+            if not self._sift(grade, candidates, most, patience):
+                reached = _in_two_goes(self._reader, queries + reach(), limit)
+                self.gave_up = not self._sift(grade, reached, most, MOST_REFUSED)
             if self.gave_up or len(found) == most:
                 break
         return list(found.values())
 
-    def _sift(self, grade: Grade, queries: list["Query"], most: int, patience: int) -> bool:
+    def _sift(self, grade: Grade, candidates: Iterable[Candidate], most: int, patience: int) -> bool:
         """False if too many were refused."""
         found, refused = self._found, self._refused
-        # Those of the better grades come up again.
-        usual = most + len(refused) + _REFUSED_AT_FIRST + _REFUSED_PER_HIT * most + 1
-        for standing, address in _candidates(self._reader, queries, usual):
+        for standing, address in candidates:
             if standing in found:
                 continue
             profile = refused[standing] if standing in refused else self._seen(self._reader.data(address))
@@ -116,9 +120,7 @@ def _still_matches(profile: Profile, clause: Clause) -> bool:
     return holds(clause, {field: set(words.split()) for field, words in words_by_field(profile).items()})
 
 
-def _candidates(
-    reader: IndexReader, queries: list["Query"], limit: int
-) -> Iterator[tuple[int, "DocAddress"]]:
+def _in_two_goes(reader: IndexReader, queries: list["Query"], limit: int) -> Iterator[Candidate]:
     first = reader.best(queries, limit)
     yield from first
     if len(first) == limit:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 MOST_LETTERS = 64
+RUN = "+"
+"""Starts a term of words that were run together. Most terms are such, and prefixes and typos pass them by."""
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -62,8 +64,10 @@ def query_words(text: str) -> list[str]:
     return found
 
 
-def joined(words: Iterable[str]) -> str:
-    return "".join(words)[:MOST_LETTERS]
+def spellings(words: Iterable[str]) -> tuple[str, str]:
+    """The terms that these words make together: as one word, and as neighbours."""
+    text = "".join(words)
+    return text[:MOST_LETTERS], (RUN + text)[:MOST_LETTERS]
 
 
 def terms_of_text(text: str) -> str:
@@ -74,7 +78,9 @@ def terms_of_text(text: str) -> str:
 def terms_of_rare_name(name: str) -> str:
     """What finds an identifier, with spaces between: its words, their parts, and neighbours run together."""
     words = words_of(name)
-    terms = [*words, *map("".join, pairwise(words)), "".join(words)]
+    terms = [*words, *(RUN + one + other for one, other in pairwise(words))]
+    if len(words) > 2:
+        terms.append(RUN + "".join(words))
     for word in words:
         if is_unspaced(word):
             terms += (*word, *map("".join, pairwise(word)))

@@ -81,7 +81,9 @@ def test_an_asset_is_found_by_what_is_said_of_it(server, query, wanted):
     assert found(server, query) == [wanted]
 
 
-@pytest.mark.parametrize("query", ["user email", "user_email", "userEmail", "USER-EMAIL", "useremail"])
+@pytest.mark.parametrize(
+    "query", ["user email", "userEmail", "USER-EMAIL", "useremail", "userem", "useremial", "user em"]
+)
 def test_words_find_an_identifier_however_it_is_joined(server, query):
     hits = search(server, query)["hits"]
     assert {hit["name"]: hit["columns"] for hit in hits} == {

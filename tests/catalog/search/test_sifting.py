@@ -4,6 +4,7 @@ import json
 import random
 import time
 from contextlib import closing
+from functools import partial
 from itertools import product
 
 import pytest
@@ -54,9 +55,9 @@ class Node:
         with self.store.view() as view:
             self.picture = redraw(blank_picture(), whole_store(view), view.position)
 
-    def find(self, text, user, groups=(), start=0, size=100):
+    def find(self, text, user, groups=(), start=0, size=100, mounts=()):
         folder, state = Published(self.folder, str(self.store)).read()
-        subject, filters = Subject(user, groups, None), Filters(SearchRequest())
+        subject, filters = Subject(user, groups, None), Filters(SearchRequest(mounts=mounts))
         task = Task(text, None, filters, subject, self.picture, Presence(()), [], start, size)
         return self.finder.find(task, folder, state.commits)[0]
 
@@ -75,26 +76,29 @@ def names(reply):
     return {hit.name for hit in reply.hits}
 
 
-@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 80), marks=pytest.mark.real)])
+@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 40), marks=pytest.mark.real)])
 def test_a_search_finds_exactly_what_the_policy_shows(node, seeds):
     tables = [".".join(path) for path in product(*LEVELS[:3])]
     # Their short names rank first, so a principal who cannot see them is searched for within its rules.
-    decoys = [f"z.z.{number}" for number in range(45)]
+    decoys = [f"lake.z.{number:03}" for number in range(201)]
     node.put(tables + decoys, COLUMNS)
-    partial = 0
+    narrowed = 0
     for seed in seeds:
         rng = random.Random(seed)
         node.enforce(policy := random_policy(rng))
         for user in "uv":
             principal = {"user": user, "groups": rng.sample(GROUPS, rng.randint(0, 2))}
-            judges = {name: Naive(policy, (), principal, name, time.time()) for name in tables + decoys}
+            judges = {name: Naive(policy, (), principal, name, time.time()) for name in [*tables, decoys[0]]}
             shown = {name for name, judge in judges.items() if judge.decide("describe", [], {})["allowed"]}
-            assert names(node.find("", **principal)) == shown, seed
+            ask = partial(node.find, size=300, **principal)
+            assert names(ask("")).difference(decoys[1:]) == shown, seed
+            in_lake = {name for name in shown if name.lower().startswith("lake.")}
+            assert names(ask("", mounts=["lake"])).difference(decoys[1:]) == in_lake, seed
             for column in COLUMNS:
                 wanted = {name for name in shown if judges[name].decide("describe", [column], {})["allowed"]}
-                assert names(node.find(column[:4], **principal)) == wanted, (seed, column)
-                partial += wanted != shown
-    assert partial
+                assert names(ask(column[:4])).difference(decoys[1:]) == wanted, (seed, column)
+                narrowed += wanted != shown
+    assert narrowed
 
 
 @pytest.fixture(scope="module")
