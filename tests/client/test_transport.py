@@ -26,7 +26,8 @@ from metagate.client import (
     make_principal,
     request_id_of,
 )
-from metagate.v1 import audit_pb2, catalog_pb2, governance_pb2, policy_pb2
+from metagate.gateway.methods import METHODS
+from metagate.v1 import catalog_pb2, policy_pb2
 from metagate.v1.model_pb2 import Asset, Partition
 from tests.client.scripted import ScriptedServer, asset, echo, fail
 from tests.servers.processes import free_port
@@ -52,13 +53,7 @@ def test_the_exported_names_are_these():
 
 @pytest.mark.parametrize("kind", [Client, AsyncClient])
 def test_every_rpc_has_a_documented_method(kind):
-    files = [module.DESCRIPTOR for module in (catalog_pb2, policy_pb2, governance_pb2, audit_pb2)]
-    rpcs = {
-        rpc.name.lower()
-        for file in files
-        for service in file.services_by_name.values()
-        for rpc in service.methods
-    }
+    rpcs = {method.name.lower() for method in METHODS}
     methods = {name: value for name, value in vars(kind).items() if name[0] != "_" and name != "close"}
     assert {name.replace("_", "") for name in methods} == rpcs
     assert all(

@@ -27,6 +27,7 @@ SCAN_SECONDS = 1.0
 # How long "from now" waits for the events of earlier writes to be made, and for a new store's feed.
 CATCH_UP_SECONDS, BEGIN_SECONDS = 2.0, 15.0
 _RETRY_SECONDS = 0.05
+_AT_ONCE = 4
 # Of the caller's remaining time, so that it gets an empty reply and not an error.
 _DEADLINE_SHARE = 0.8
 
@@ -37,7 +38,8 @@ class Watching:
     def __init__(self, serving: Serving) -> None:
         self._serving = serving
         self._tail = Tail(serving.store)
-        # One thread, so that a thousand watchers take turns and leave the loop to decisions.
+        # A thousand watchers take turns, a few at a time and on one thread, and leave the loop to decisions.
+        self._turns = asyncio.Semaphore(_AT_ONCE)
         self._sifting = ThreadPoolExecutor(1, "events-sifter")
         self._readers: Counter[str] = Counter()
         self._stopping = False
@@ -106,8 +108,9 @@ class Watching:
     ) -> api.ListEventsResponse:
         began = time.monotonic()
         while True:
-            news, page = self._tail.news, await self._tail.page(cursor)
-            shown = await self._shown(request, caller, interest, page)
+            async with self._turns:
+                news, page = self._tail.news, await self._tail.page(cursor)
+                shown = await self._shown(request, caller, interest, page)
             cursor = page.items[-1].event.cursor if page.items else cursor
             spent = time.monotonic() - began
             if shown or self._stopping or spent >= (max(wait, SCAN_SECONDS) if page.more else wait):

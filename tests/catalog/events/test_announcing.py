@@ -90,3 +90,21 @@ def test_a_restore_refuses_older_cursors_and_replays_nothing(serve, store_url, r
         assert summary(since(client, "oldest")) == [("tag_added", "app.after")]
         hook.wait_for("app.after")
     assert hook.names() == ["app.t", "app.after"]
+
+
+def test_a_watch_and_a_webhook_outlast_an_outage_of_the_store(serve, postgres, receiver):
+    hook = receiver()
+    server = serve(
+        settings={"store": postgres.create_database(), "events": {"webhooks": [hook.hook("hook")]}}
+    )
+    with connect(server) as client, client.watch(timeout=120) as watch:
+        client.set_tags("lake.before", add=["x"])
+        with postgres.stopped():
+            status, reply = server.post("EventService/ListEvents", {})
+            assert (status, reply["message"]) == (503, "the store cannot be read; the server's log says why")
+            server.wait_for_log("the job announce failed")
+        tags = {"name": "lake.after", "add": ["x"]}
+        eventually(lambda: server.post("GovernanceService/SetTags", tags)[0] == 200, 60)
+        assert [next(watch).name, next(watch).name] == ["lake.before", "lake.after"]
+    hook.wait_for("lake.after")
+    assert list(dict.fromkeys(hook.names())) == ["lake.before", "lake.after"]

@@ -9,7 +9,7 @@ import grpc
 import pytest
 
 from metagate.catalog.events.watching import MOST_FOR_ONE_READER
-from metagate.client import FailedPrecondition
+from metagate.client import Client, FailedPrecondition
 from metagate.gateway.auth.oidc import LEEWAY_SECONDS
 from metagate.v1.events_pb2 import ListEventsRequest, WatchRequest
 from metagate.v1.events_pb2_grpc import EventServiceStub
@@ -111,15 +111,21 @@ def test_a_reader_has_a_limit_of_watches_which_all_get_an_event_and_free_their_p
 
 
 @pytest.mark.real
-def test_a_watch_ends_when_its_token_expires_or_is_revoked(serve, identity_provider):
+def test_a_stream_ends_when_its_token_expires_or_is_revoked_and_a_client_gets_a_new_one(
+    serve, identity_provider
+):
     auth = {"tokens": TOKENS, "oidc": identity_provider.settings}
     server = serve({}, POLICY, settings={"auth": auth})
     revoked, _ = opened(server, bearer("bob"))
     opened(server, [("authorization", f"Bearer {identity_provider.token()}")])[0].cancel()
     token = identity_provider.token(exp=int(time.time()) - LEEWAY_SECONDS + 4)
     expiring, _ = opened(server, [("authorization", f"Bearer {token}")])
-    server.write_config({}, {"auth": auth | {"tokens": TOKENS[:2]}})
-    assert [refusal(list, stream)[0] for stream in (expiring, revoked)] == ["unauthenticated"] * 2
+    tokens = [identity_provider.token(), token]
+    with Client(server.address, token=tokens.pop) as client, client.watch(timeout=60) as watch:
+        server.write_config({}, {"auth": auth | {"tokens": TOKENS[:2]}})
+        assert [refusal(list, stream)[0] for stream in (expiring, revoked)] == ["unauthenticated"] * 2
+        server.post("GovernanceService/SetTags", {"name": "lake.t", "add": ["x"]}, dict(ADMIN))
+        assert (next(watch).name, tokens) == ("lake.t", [])
 
 
 @pytest.mark.real
