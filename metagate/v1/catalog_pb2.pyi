@@ -563,7 +563,7 @@ class SearchRequest(_message.Message):
     min_revision: _builtins.int
     """Answer only once the index has this revision, or fail."""
     latest: _builtins.bool
-    """Wait a few seconds at most for all that was written before the call, for a caller who knows no revision."""
+    """Wait a few seconds at most until the index has the store's last revision, whichever that is."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who to answer for. Without one, the caller."""

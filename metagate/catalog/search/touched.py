@@ -16,10 +16,12 @@ from metagate.store.view import View
 _UNSEARCHED: list[entries.Kind[Any]] = [
     entries.RULES,
     entries.FILE_RULES,
+    entries.FILE_PROPAGATIONS,
     entries.IMPORTS,
     entries.LINKS,
     entries.CATALOGS,
     entries.ASSET_KINDS,
+    entries.DECLARED,
 ]
 _KINDS = KINDS.keys() - {kind.name for kind in _UNSEARCHED}
 # Past this many look-ups in the inventory, one walk through their mount is quicker.

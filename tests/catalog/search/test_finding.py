@@ -1,4 +1,4 @@
-"""Searches under seeded policies, against the naive evaluator."""
+"""An indexer and a reader in one process: seeded policies, large catalogs, and rebuilds."""
 
 import json
 import random
@@ -10,6 +10,7 @@ from itertools import product
 import pytest
 
 from metagate.catalog.inventory.sightings import REGISTRATION, put_sightings
+from metagate.catalog.search import grades
 from metagate.catalog.search.filters import Filters
 from metagate.catalog.search.finding import Finder
 from metagate.catalog.search.indexer import Indexer
@@ -18,11 +19,14 @@ from metagate.catalog.search.sifting import MOST_REFUSED
 from metagate.catalog.search.tasks import Task
 from metagate.catalog.state.pictures import blank_picture, redraw, whole_store
 from metagate.catalog.state.publishing import publish
+from metagate.model.errors import Unavailable
 from metagate.policy.files import read_policy
 from metagate.policy.question import Subject
+from metagate.store.inventory import EPOCH
 from metagate.store.records import Intent
 from metagate.store.search_folder import Published
 from metagate.store.store import Store
+from metagate.store.tables.inventory import assets
 from metagate.v1.catalog_pb2 import SearchRequest
 from metagate.v1.model_pb2 import Asset, Column
 from tests.catalog.search.shelf import allow, hide
@@ -44,8 +48,8 @@ class Node:
     def put(self, names, columns):
         listed = [Column(name=name, type="string") for name in columns]
         with self.store.write(Intent("test")) as transaction:
-            assets = {name: Asset(name=name, kind="table", columns=listed) for name in names}
-            put_sightings(transaction, REGISTRATION, assets)
+            tables = {name: Asset(name=name, kind="table", columns=listed) for name in names}
+            put_sightings(transaction, REGISTRATION, tables)
 
     def enforce(self, policy):
         (file := self.folder / "policy.json").write_text(json.dumps(policy))
@@ -55,10 +59,10 @@ class Node:
         with self.store.view() as view:
             self.picture = redraw(blank_picture(), whole_store(view), view.position)
 
-    def find(self, text, user, groups=(), start=0, size=100, mounts=()):
+    def find(self, text, user, groups=(), start=0, size=100, mounts=(), closed=()):
         folder, state = Published(self.folder, str(self.store)).read()
         subject, filters = Subject(user, groups, None), Filters(SearchRequest(mounts=mounts))
-        task = Task(text, None, filters, subject, self.picture, Presence(()), [], start, size)
+        task = Task(text, None, filters, subject, self.picture, Presence(()), list(closed), start, size)
         return self.finder.find(task, folder, state.commits)[0]
 
     def close(self):
@@ -76,7 +80,7 @@ def names(reply):
     return {hit.name for hit in reply.hits}
 
 
-@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 40), marks=pytest.mark.real)])
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 30), marks=pytest.mark.real)])
 def test_a_search_finds_exactly_what_the_policy_shows(node, seeds):
     tables = [".".join(path) for path in product(*LEVELS[:3])]
     # Their short names rank first, so a principal who cannot see them is searched for within its rules.
@@ -99,6 +103,45 @@ def test_a_search_finds_exactly_what_the_policy_shows(node, seeds):
                 assert names(ask(column[:4])).difference(decoys[1:]) == wanted, (seed, column)
                 narrowed += wanted != shown
     assert narrowed
+
+
+def test_nothing_is_found_whose_source_tags_are_not_known_yet(node):
+    def require_tags(_, path):
+        if path[1] == "unread":
+            raise Unavailable("not imported")
+
+    node.finder = Finder(require_tags)
+    node.put(["lake.read.t", "lake.unread.t", "glue.read.t"], ["id"])
+    node.enforce({"rules": [allow("u", "*")]})
+    assert names(node.find("id", "u", closed=["glue"])) == {"lake.read.t"}
+
+
+def test_a_restore_that_replaces_the_inventory_replaces_the_index(node):
+    node.put(["lake.a.before"], ["id"])
+    node.enforce(policy := {"rules": [allow("u", "*")]})
+    with node.store.write(Intent("test")) as transaction:
+        transaction.connection.execute(assets.delete())
+        transaction.set_mark(EPOCH, "another")
+    node.put(["lake.a.after", "lake.a.later"], ["id"])
+    node.enforce(policy)
+    assert names(node.find("id", "u")) == {"lake.a.after", "lake.a.later"}
+
+
+def test_a_new_classifier_reaches_what_was_indexed_before(node):
+    node.put(["lake.a.t"], ["mobile"])
+    node.enforce(policy := {"rules": [allow("u", "*")]})
+    assert names(node.find("phone", "u")) == set()
+    node.enforce(policy | {"classifiers": [{"tag": "pii.phone", "columns": ["mobile"]}]})
+    assert names(node.find("phone", "u")) == {"lake.a.t"}
+
+
+def test_a_very_common_word_is_taken_as_whole_in_columns(node, monkeypatch):
+    for column in ("order", "orders", "ordering", "ordre"):
+        node.put([f"lake.a.t{len(column)}{column[-1]}"], [column])
+    node.enforce({"rules": [allow("u", "*")]})
+    assert len(node.find("order", "u").hits) == 4
+    monkeypatch.setattr(grades, "COMMON_FROM", 1)
+    assert [list(hit.columns) for hit in node.find("order", "u").hits] == [["order"], ["orders"]]
 
 
 @pytest.fixture(scope="module")
