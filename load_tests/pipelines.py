@@ -7,6 +7,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.schema import CreateIndex
 
 from load_tests.workload import MOUNTS, SCHEMAS, TABLES
@@ -61,7 +62,7 @@ class Pipelines:
             database.execute(_ASSETS)
             count = database.execute(_EDGES, {"flows": _FLOWS}).rowcount
             for index in indexes:
-                database.execute(str(CreateIndex(index)))
+                database.execute(str(CreateIndex(index).compile(dialect=sqlite.dialect())))
             database.commit()
             database.execute("PRAGMA journal_mode = WAL")
         return count

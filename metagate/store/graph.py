@@ -50,10 +50,16 @@ def edges_to(view: View, ids: Iterable[int]) -> Iterator[Edge]:
     return map(Edge._make, rows_among(view.connection, f"{_EDGES} WHERE target IN", ids))
 
 
-def steps_from(view: View, ids: Iterable[int], *, upstream: bool) -> Iterator[list[list[Any]]]:
-    """Some edges at a time: their near ends, far ends and notes. A walk by table needs no more."""
+def steps_from(view: View, ids: Iterable[int], *, upstream: bool) -> Iterator[list[list[int]]]:
+    """Some edges at a time: their near ends, and their far ends. A walk by table needs no more."""
     near, far = ("target", "source") if upstream else ("source", "target")
-    return _columns(view, (near, far, "note"), f"{edges.name} WHERE {near}", ids)
+    return _columns(view, (near, far), f"{edges.name} WHERE {near}", ids)
+
+
+def notes_to(view: View, ids: Iterable[int]) -> dict[tuple[int, int], str]:
+    """By source and target, for those edges to these nodes that have one."""
+    query = f"SELECT source, target, note FROM {edges.name} WHERE note <> '' AND target IN"
+    return {(source, target): note for source, target, note in rows_among(view.connection, query, ids)}
 
 
 def nodes_among(view: View, ids: Iterable[int]) -> Iterator[tuple[int, str, str, str]]:

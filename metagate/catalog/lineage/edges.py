@@ -9,6 +9,7 @@ from metagate.store.graph import Edge
 _UNKNOWN = Flow("", "", "indirect")
 # Past this, an input of which nothing is known gets one flow, and not one for each output.
 _MANY_OUTPUTS = 50
+_NOTE_LENGTH = 500
 
 _Pairs = dict[tuple[int, int], list[Flow]]
 
@@ -55,5 +56,5 @@ def _through(source: int, job: int, pairs: _Pairs, leaving: Mapping[int, set[Flo
 
 
 def _storable(text: str) -> str:
-    """PostgreSQL's text cannot hold a NUL."""
-    return text.replace("\x00", "\ufffd")
+    """PostgreSQL's text cannot hold a NUL, nor its indexes a long text."""
+    return text[:_NOTE_LENGTH].replace("\x00", "\ufffd")

@@ -145,6 +145,8 @@ class Impact:
             walk = Walk(view, partial(sight.look, view, pace=pace), pace, upstream=request.upstream)
             if limit := walk.run(start, reply.name, columns, depth, most):
                 cut_short(reply, causes[limit])
+            if not columns:
+                walk.add_notes()
             arrivals = write_affected(reply, view, walk, sight)
             if request.with_edges:
                 write_edges(reply, view, pace, start, arrivals, upstream=request.upstream)

@@ -59,7 +59,7 @@ def write_edges(
         # Only the paths lead across what is hidden.
         pairs.update(pairwise(arrival.path))
     steps = steps_from(view, names, upstream=upstream)
-    for near, far in pace((step for nears, fars, _ in steps for step in zip(nears, fars, strict=True)), 256):
+    for near, far in pace((step for nears, fars in steps for step in zip(nears, fars, strict=True)), 256):
         if far in names and (pair := (names[near], names[far])) not in pairs:
             if len(pairs) >= MOST_EDGES:
                 cut_short(reply, f"only {MOST_EDGES:,} edges are given; ask for fewer steps")

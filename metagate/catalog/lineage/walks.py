@@ -4,14 +4,14 @@ A walk stands on a column of a node, or on the node as a whole. From a whole nod
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec import Struct
 
 from metagate.catalog.lineage.pacing import Pace
 from metagate.lineage.flows import is_slot, read_flows
 from metagate.model.names import fold
-from metagate.store.graph import edges_from, edges_to, steps_from
+from metagate.store.graph import edges_from, edges_to, notes_to, steps_from
 from metagate.store.view import View
 
 MOST_STEPS = 2_000_000
@@ -37,6 +37,8 @@ class Arrival(Struct, gc=False):
     """Of the nodes that are shown. It ends in this one only once that has been looked at."""
     assumed: bool = False
     note: Note | None = None
+    before: int = 0
+    """The node of the last step, in a walk by table."""
 
 
 class Walk:
@@ -65,8 +67,8 @@ class Walk:
         while level:
             hidden, level, depth = level, [], depth + 1
             while hidden:
-                arrivals, hidden = self._looked_at(self._step(hidden, by_column=bool(columns))), []
-                for arrival in arrivals:
+                steps, hidden = self._step(hidden), []
+                for arrival in chain.from_iterable(self._looked_at(steps)):
                     if (shown := names[node := arrival.node]) is None:
                         hidden.append(arrival)
                         continue
@@ -86,15 +88,23 @@ class Walk:
                     return "steps"
         return ""
 
-    def _looked_at(self, arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
+    def add_notes(self) -> None:
+        """After a walk by table: gives each arrival the note of its last step."""
+        near = [arrival.before for arrival in self.found.values()] if self._upstream else None
+        for ends, text in notes_to(self._view, self.found if near is None else set(near)).items():
+            before, node = ends[::-1] if self._upstream else ends
+            if (arrival := self.found.get(node)) and arrival.before == before:
+                arrival.note = Note(text, ends)
+
+    def _looked_at(self, arrivals: Iterator[Arrival]) -> Iterator[Iterator[Arrival]]:
         names = self._names
         while some := list(islice(arrivals, _AT_ONCE)):
             new = dict.fromkeys([arrival.node for arrival in some if arrival.node not in names])
             names.update(new)
             names.update(self._naming(list(new)))
-            yield from self.pace(some, 256)
+            yield self.pace(some, 256)
 
-    def _step(self, level: Iterable[Arrival], *, by_column: bool) -> Iterator[Arrival]:
+    def _step(self, level: Iterable[Arrival]) -> Iterator[Arrival]:
         known: dict[int, Arrival] = {}
         assumed: dict[int, Arrival] = {}
         columns: dict[int, dict[str, Arrival]] = {}
@@ -104,22 +114,18 @@ class Walk:
                 columns.setdefault(arrival.node, {})[fold(arrival.column)] = arrival
             else:
                 (assumed if arrival.assumed else known)[arrival.node] = arrival
-        yield from self._step_by_column(columns)
-        yield from self._step_by_table(known, self._known_wholes, with_notes=not by_column)
-        yield from self._step_by_table(assumed, self._wholes, with_notes=False)
+        wholes = chain(
+            self._step_by_table(known, self._known_wholes), self._step_by_table(assumed, self._wholes)
+        )
+        return chain(self._step_by_column(columns), chain.from_iterable(wholes))
 
-    def _step_by_table(
-        self, level: Mapping[int, Arrival], seen: set[int], *, with_notes: bool
-    ) -> Iterator[Arrival]:
-        for nears, fars, notes in self.pace(steps_from(self._view, level, upstream=self._upstream), 1):
-            ways = dict(zip(fars, range(len(fars)), strict=True))
-            for far in (new := [far for far in ways if far not in seen]):
-                last = level[near := nears[at := ways[far]]]
-                note = last.note if not with_notes else Note(notes[at], (near, far)) if notes[at] else None
-                yield Arrival(far, "", last.path, last.assumed, note)
-            seen.update(new)
-            self._wholes.update(new)
+    def _step_by_table(self, level: Mapping[int, Arrival], seen: set[int]) -> Iterator[list[Arrival]]:
+        for nears, fars in self.pace(steps_from(self._view, level, upstream=self._upstream), 1):
+            ways = {far: level[near] for far, near in zip(fars, nears, strict=True) if far not in seen}
+            seen.update(ways)
+            self._wholes.update(ways)
             self._steps += len(fars)
+            yield [Arrival(far, "", one.path, one.assumed, one.note, one.node) for far, one in ways.items()]
             if self._steps > MOST_STEPS:
                 return
 

@@ -1,8 +1,10 @@
 """Lineage: what each reporter last said, and the edges that follow from it."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, Table, Text, text
 
 from metagate.store.tables.columns import Id, metadata
+
+_NOTED = text("note <> ''")
 
 reports = Table(
     "metagate_reports",
@@ -24,6 +26,10 @@ edges = Table(
     Column("flows", Text),
     Column("note", Text, nullable=False),
     Index("ix_metagate_edges_target", "target"),
+    # It has all that its query needs, or SQLite may take the index of all targets.
+    Index(
+        "ix_metagate_edges_noted", "target", "source", "note", sqlite_where=_NOTED, postgresql_where=_NOTED
+    ),
     Index("ix_metagate_edges_reporter", "reporter"),
     sqlite_with_rowid=False,
 )
