@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -403,3 +404,33 @@ async def test_a_teams_own_token_adds_its_kind_and_registers_through_the_client(
             await client.put_kind(Kind(name="model", description="Another meaning"))
         with pytest.raises(PermissionDenied):
             await client.register_assets(remove=["ml.ranker"], principal=Principal(user="root"))
+
+
+def test_a_registration_describes_a_job_that_events_named_and_can_be_taken_back_from_it(deploys):
+    event = {
+        "eventType": "COMPLETE",
+        "eventTime": "2024-01-01T00:00:00Z",
+        "run": {"runId": "0190d6b0-0000-7000-8000-000000000001"},
+        "job": {"namespace": "airflow", "name": "nightly"},
+        "outputs": [{"namespace": "elsewhere", "name": "report"}],
+    }
+    headers = {"Content-Type": "application/json"}
+    assert deploys.gateway.request("/api/v1/lineage", json.dumps(event).encode(), headers)[0] < 300
+    assert eventually(lambda: deploys.asset("jobs.airflow.nightly"))["kind"] == "job"
+    assert deploys.children("external.elsewhere") == {"external.elsewhere.report": "table"}
+    deploys.register(asset("jobs.airflow.nightly", "job", declaredOwner="group:etl"), deploy="etl")
+    found = deploys.affected("external.elsewhere.report", upstream=True)
+    assert found["jobs.airflow.nightly"]["owner"] == "group:etl"
+    deploys.register(prune=True, deploy="etl")
+    assert not deploys.asset("jobs.airflow.nightly").get("declaredOwner")
+
+
+def test_what_is_taken_back_stays_a_bare_name_only_while_something_depends_on_it(deploys):
+    deploys.register(
+        asset("apps.bare.m", "metric", comment="M"), asset("apps.bare.a", "alert", ["apps.bare.m"])
+    )
+    deploys.register(remove=["apps.bare.m"])
+    assert not deploys.asset("apps.bare.m").get("comment")
+    assert list(deploys.affected("apps.bare.m")) == ["apps.bare.a"]
+    deploys.register(remove=["apps.bare.a"])
+    assert deploys.asset("apps.bare") is None
