@@ -79,5 +79,7 @@ def _spark_event() -> dict[str, Any]:
 
 
 def _has_arrived(client: Client) -> bool:
-    origins = {tag.origin for column in client.get_asset(MART).asset.columns for tag in column.propagated_tags}
+    origins = {
+        tag.origin for column in client.get_asset(MART).asset.columns for tag in column.propagated_tags
+    }
     return bool(origins) and any(one.name == ORDERS for one in client.get_impact(TOPIC).affected)

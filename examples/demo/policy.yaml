@@ -15,6 +15,8 @@ tags:
 
 owners:
   - {resource: shop, owner: "group:shop-team"}
+  - {resource: aws.sales, owner: "group:data-platform"}
+  - {resource: aws.marts, owner: "group:analytics"}
   - {resource: aws.hr, owner: "group:people-team"}
 
 rules:

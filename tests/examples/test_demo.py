@@ -45,8 +45,8 @@ def test_the_demo_gives_its_tour_serves_its_suggestions_and_stops_cleanly(tmp_pa
         assert not re.search(r"@example\.com|┃ card", analyst)
         assert re.findall(r"customer-(\d+)@example\.com", support) == ["001", "003", "005"]
         assert "****0003" in support
-        assert re.findall(r"\bbi\.\w+|alerts\.\w+", impact).count("bi.best_customers") == 1
-        assert {"jobs.spark.land_orders", "aws.sales.orders", "bi.buyers"} <= set(impact.split())
+        assert set(re.findall(r"\b(?:bi|alerts)\.\w+", impact)) == {"bi.best_customers", "bi.buyers"}
+        assert {"jobs.spark.land_orders", "aws.sales.orders"} <= set(impact.split())
         assert "group:support" in impact
         assert re.search(r"contact\b.*hash", mart)
         assert re.search(r"median \d+\.\d+ ms, p99 \d+\.\d+ ms", latency)
