@@ -120,7 +120,7 @@ def test_a_bad_or_deleted_facet_costs_only_itself(name):
         1,
     ]
     good = GOOD_FACETS[name]
-    for bad in (None, 3, "text", [], {}, dict.fromkeys(good, [5]), good | {"_deleted": True}):
+    for bad in (None, 3, "text", [], {}, {key: [5] for key in good}, good | {"_deleted": True}):
         found = parts(event("j", ["a"], [dataset("b", **GOOD_FACETS | {name: bad})]))
         assert not found[name]
         assert found | {name: whole[name]} == whole
@@ -224,6 +224,7 @@ def test_what_cannot_be_used_says_why(bad, cause):
         said(bad)
 
 
+@pytest.mark.real
 def test_column_lineage_past_the_limit_falls_back_to_tables():
     sources = [{"namespace": "db", "name": "a", "field": str(at)} for at in range(runs.MOST_FLOWS + 1)]
     found = said(into_b(by_column(y=sources)))
