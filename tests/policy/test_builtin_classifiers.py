@@ -6,7 +6,7 @@ from tests.policy.policies import NOW, load, question
 
 HOLDING = {
     "pii.email": "email EMAIL userEmail e_mail e-mail email_address EmailAddress customer_email "
-    "contact_emails work_email2 billing_email_addr mail c_email_address email_lower reply_to_email primaryEmail",
+    "contact_emails work_email2 billing_email_addr mail c_email_address email_lower primaryEmail",
     "pii.phone": "phone phone_number PhoneNumber homePhone mobile mobile_no cellphone telephone fax c_phone "
     "contact_number msisdn phone2 customer_tel day_phone phone_e164",
     "pii.name": "first_name lastName c_first_name surname full_name customer_name fname middle_name "

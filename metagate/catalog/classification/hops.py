@@ -35,16 +35,24 @@ class _Step(NamedTuple):
     """Lineage says that the column is read, and not what becomes of any."""
 
 
-def hops_of(view: View, edges: Sequence[Edge], matters: Callable[[str, str], bool]) -> Iterator[Hop]:
-    """`matters` takes a name and a column, or none for any, and says whether a tag may leave it."""
+def hops_of(
+    view: View,
+    edges: Sequence[Edge],
+    tagged: Callable[[str], bool],
+    classified: Callable[[str], object] | None,
+) -> Iterator[Hop]:
+    """Those from the names that are `tagged`, and from the columns that are `classified`."""
     names = {row.id: row.name for row in inventory.listed(view, {edge.source for edge in edges}).values()}
-    steps = [
-        step
-        for edge in edges
-        if edge.source in names
-        for step in _steps(names[edge.source], edge)
-        if matters(step.source, step.source_column)
-    ]
+    sources = {node for node, name in names.items() if tagged(name)}
+    steps: list[_Step] = []
+    for edge in edges:
+        if edge.source in sources:
+            steps += _steps(names[edge.source], edge)
+        elif classified and edge.flows and edge.source in names:
+            # Nearly every edge ends here, so it is not taken apart before that is needed.
+            flows = read_flows(edge.flows)
+            if any(classified(flow.source) for flow in flows):
+                steps += (one for one in _steps(names[edge.source], edge) if classified(one.source_column))
     targets = inventory.listed(view, {step.target for step in steps})
     more = list(_past_jobs(view, steps, {row.id for row in targets.values() if row.kind == kinds.JOB}))
     steps += more

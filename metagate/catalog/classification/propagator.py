@@ -11,6 +11,7 @@ from metagate.catalog.classification.hops import edges_into
 from metagate.catalog.classification.origins import Origins
 from metagate.catalog.classification.shifts import WATCHED, Shifts, shifts_of
 from metagate.catalog.classification.spread import Spread
+from metagate.catalog.inventory.sightings import LINEAGE
 from metagate.catalog.jobs.site import Site
 from metagate.catalog.links import catalogs_of
 from metagate.catalog.state.entries import IMPORTS, PROPAGATED_TAGS, key_of, text_of
@@ -157,10 +158,10 @@ class Propagator:
         progress, before = self._progress, self._progress.edges
         edges, progress.edges = graph.edges_since(view, progress.edges, _ROWS_AT_ONCE)
         self._spread.follow(view, edges)
-        # A column that has just appeared may be the namesake of a tagged one.
+        # A column that has just appeared may be the namesake of a tagged one. An event brings its own edges.
         if assets := inventory.listed_since(view, progress.assets, _ROWS_AT_ONCE):
             progress.assets = assets[-1].sequence
-            self._follow_all(view, [row.id for row in assets], inward=True)
+            self._follow_all(view, [row.id for row in assets if row.witness != LINEAGE], inward=True)
         behind = progress.edges - before >= _ROWS_AT_ONCE or len(assets) == _ROWS_AT_ONCE
         if progress.swept < progress.sweep_end:
             edges, swept = graph.edges_since(view, progress.swept, _ROWS_AT_ONCE)

@@ -65,8 +65,11 @@ class Spread:
     def follow(self, view: View, edges: list[Edge]) -> list[Hop]:
         """Gives the hops that lack column lineage."""
         unsure = []
-        for hop in hops_of(view, edges, self._matters):
-            if not (hop.source_column and hop.target_column):
+        classified = self.origins.classified if self.origins.classifying else None
+        for hop in hops_of(view, edges, self._is_tagged, classified):
+            if not hop.source_column or (
+                not hop.target_column and self._leaving((hop.source, hop.source_column), "")
+            ):
                 unsure.append(hop)
             for source, target in self._pairs(hop):
                 for tag, origins in self._leaving(source, target[1]).items():
@@ -116,11 +119,6 @@ class Spread:
 
     def _is_tagged(self, name: str) -> bool:
         return name in self.reached or bool(self.origins.placed(name))
-
-    def _matters(self, name: str, column: str) -> bool:
-        if not self._is_tagged(name):
-            return bool(self.origins.classified(column))
-        return not column or bool(self._leaving((name, column), ""))
 
     def _has(self, place: Place, tag: str) -> bool:
         name, column = place

@@ -52,6 +52,10 @@ def gateway(serve_for_module, tmp_path_factory):
     file = tmp_path_factory.mktemp("shop") / "shop.db"
     with closing(sqlite3.connect(file)) as database:
         database.execute("CREATE TABLE orders (id int, email text, phone text, card text)")
+        database.execute("CREATE TABLE staff (id int, mail text)")
+        database.execute(
+            "CREATE VIEW teams AS SELECT id, max(mail) AS lead, count(mail) AS n FROM staff GROUP BY id"
+        )
     hive = FakeMetastore()
     columns = ["contact", "emails", "hashed", "tel", "upper_phone", "paid_with"]
     hive.add_table("marts", "buyers", [(name, "string") for name in columns])
@@ -59,7 +63,10 @@ def gateway(serve_for_module, tmp_path_factory):
         "trino": {"secret_sha256": [token_entry("url")["sha256"]]},
         "thrift": {"unprefixed": "lake", "listeners": {"address": "127.0.0.1:0"}},
     }
-    mounts = {"shop": {"adapter": "sql", "url": f"sqlite:///{file}"}, "lake": hive.mount() | {"watch": "off"}}
+    mounts = {
+        "shop": {"adapter": "sql", "url": f"sqlite:///{file}", "crawl": "on"},
+        "lake": hive.mount() | {"watch": "off"},
+    }
     gateway = serve_for_module(mounts, POLICY, settings=settings)
     copy, changed = step(), step(subtype="TRANSFORMATION")
     staged = {name: (name, copy) for name in ("email", "phone", "card")}
@@ -193,6 +200,11 @@ def test_a_dry_run_shows_the_columns_and_their_readers_and_changes_nothing(gatew
 def test_a_dry_run_on_a_namespace_starts_from_all_below_it(client):
     reach = client.set_tags("shop.main", add=["pii"], dry_run=True).reach
     assert {one.column for one in reach if one.name == MART} == {"contact", "tel", "upper_phone", "paid_with"}
+
+
+def test_a_tag_reaches_a_crawled_view_but_not_its_count(client):
+    client.set_tags("shop.main.staff", column="mail", add=["pii"])
+    eventually(lambda: masked(client, "shop.main.teams", "id", "lead", "n") == ["lead"], 60)
 
 
 def test_a_registered_tag_restricts_and_propagates_but_grants_nothing(gateway, client):

@@ -27,6 +27,7 @@ def tags(client, name):
     return {one.name: list(one.tags) for one in client.get_asset(name).asset.columns if one.tags}
 
 
+@pytest.mark.real
 def test_a_sample_tags_columns_for_good_and_leaves_no_value_behind(serve, tmp_path):
     def fill(table, rows, *before):
         with closing(sqlite3.connect(tmp_path / "shop.db")) as database, database:
