@@ -62,7 +62,8 @@ def all_of(*parts: Clause) -> Clause:
 
 
 def any_of(*parts: Clause) -> Clause:
-    kept = tuple(dict.fromkeys(part for part in parts if part != NOTHING))
+    flat = (inner for part in parts for inner in (part.parts if isinstance(part, AnyOf) else (part,)))
+    kept = tuple(dict.fromkeys(flat))
     return EVERYTHING if EVERYTHING in kept else kept[0] if len(kept) == 1 else AnyOf(kept)
 
 

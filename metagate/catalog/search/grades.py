@@ -106,18 +106,20 @@ class Grades:
 
     def _begun(self, field: Field, at: int) -> Clause:
         word = self._words[at]
-        whole = Term(field, spellings([word])[1]), *(Prefix(field, run) for run in self._runs[at])
+        whole = any_of(Term(field, spellings([word])[1]), *(Prefix(field, run) for run in self._runs[at]))
         # One letter begins a word of nearly every table.
         if field == "name" or (len(word) > 1 and word not in self._common):
-            return any_of(Prefix(field, word), *whole)
-        return any_of(Term(field, word), Term(field, f"{word}s") if len(word) > 1 else NOTHING, *whole)
+            return any_of(Prefix(field, word), whole)
+        return any_of(Term(field, word), Term(field, f"{word}s") if len(word) > 1 else NOTHING, whole)
 
     def _mistyped(self, typos: int, field: Field, at: int) -> Clause:
         if not (edits := min(typos, self._typos(word := self._words[at]))):
             return self._begun(field, at)
         # A lone word may be several, as `userem` and `useremial` are.
-        several = [Prefix(field, RUN + word), Near(field, RUN + word, 1)] if len(self._words) == 1 else []
-        return any_of(self._begun(field, at), Near(field, word, edits), *several)
+        several = any_of(Prefix(field, RUN + word), Near(field, RUN + word, 1))
+        return any_of(
+            self._begun(field, at), Near(field, word, edits), several if len(self._words) == 1 else NOTHING
+        )
 
     def _runs_at(self, at: int) -> list[str]:
         """The word run together with its neighbours, as a source that folds case shows `userEmail`."""

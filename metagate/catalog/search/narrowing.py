@@ -78,7 +78,7 @@ def _of_patterns(patterns: Collection[Path], allowing: bool) -> Clause:
 
 def _of_starts(starts: list[str], end: str, allowing: bool) -> Clause:
     above = tuple({start.rpartition(keys.SEPARATOR)[0] for start in starts})
-    otherwise = NOTHING if not allowing else Among("key", above) if all(above) else EVERYTHING
+    otherwise: Clause = NOTHING if not allowing else Among("key", above) if all(above) else EVERYTHING
     if len(starts) > 1:
         half = len(starts) // 2
         otherwise = any_of(_of_starts(starts[:half], end, allowing), _of_starts(starts[half:], end, allowing))

@@ -22,7 +22,7 @@ from metagate.catalog.search.words import query_words
 from metagate.catalog.serving import Serving
 from metagate.catalog.state.live import DEADLINE_SHARE, PATIENCE_SECONDS
 from metagate.model import limits
-from metagate.model.errors import InvalidArgument, NotReady
+from metagate.model.errors import InvalidArgument, NotReady, ResourceExhausted
 from metagate.model.names import fold, format_name, parse_name
 from metagate.store.inventory import id_of
 from metagate.store.search_folder import Published, State
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 DEFAULT_HITS, MOST_HITS = 20, 200
 MOST_WORDS = 64
+# Searches share their lane with writes, which they must not crowd out.
+MOST_UNDER_WAY = 200
 # A small index is built in this time. Of a large one, a part is better than a wait.
 _BUILD_SECONDS = 1.0
 _LATEST_SECONDS = 5.0
@@ -47,9 +49,24 @@ class Search:
         self._published = Published(serving.data_dir, str(serving.store))
         self._threads = ThreadPoolExecutor(_THREADS, "search", _give_way_to_decisions)
         self._finder: Finder | None = None
+        self._under_way = 0
         self._presence: tuple[list[Mount], Presence] = [], Presence(())
 
     async def search(self, request: api.SearchRequest, caller: Caller) -> api.SearchResponse:
+        if self._under_way >= MOST_UNDER_WAY:
+            raise ResourceExhausted(
+                f"{MOST_UNDER_WAY} searches are under way, which is the limit; try again later"
+            )
+        self._under_way += 1
+        try:
+            return await self._search(request, caller)
+        finally:
+            self._under_way -= 1
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    async def _search(self, request: api.SearchRequest, caller: Caller) -> api.SearchResponse:
         state = self._serving.state
         subject = self._serving.principals.optional(request, caller)
         size = page_size(request.page_size or DEFAULT_HITS, MOST_HITS)
@@ -74,9 +91,6 @@ class Search:
         if not indexed.has(hoped) or any(Lens(picture, subject).lists((name,)) for name in closed):
             reply.approximate = True
         return reply
-
-    def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
 
     def _id_of(self, text: str) -> int | None:
         with suppress(InvalidArgument):

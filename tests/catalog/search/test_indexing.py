@@ -11,6 +11,8 @@ from contextlib import closing
 
 import pytest
 
+from metagate.catalog.search.searching import MOST_UNDER_WAY
+from metagate.v1.catalog_pb2 import SearchRequest
 from tests.catalog.search.shelf import asset, found, govern, names, register
 from tests.servers.processes import eventually
 from tests.servers.stores import call
@@ -108,6 +110,21 @@ def test_the_index_follows_a_store_that_was_put_back_to_an_earlier_copy(server, 
 def test_a_revision_that_never_comes_fails(server):
     status, reply = server.post("CatalogService/Search", {"minRevision": 1_000})
     assert (status, "revision 1000" in reply["message"]) == (503, True)
+
+
+def test_too_many_waiting_searches_are_refused_and_leave_room_for_writes(server):
+    os.kill(background := server.pid_of("background"), signal.SIGSTOP)
+    try:
+        request = SearchRequest(
+            query="silver", min_revision=govern(server, "SetTags", name=ORDERS, add=["silver"])
+        )
+        calls = [server.catalog.Search.future(request) for _ in range(MOST_UNDER_WAY + 1)]
+        eventually(lambda: any(one.done() for one in calls))
+        govern(server, "SetTags", name=ORDERS, add=["bronze"])
+    finally:
+        os.kill(background, signal.SIGCONT)
+    assert {one.code().name for one in calls} == {"OK", "RESOURCE_EXHAUSTED"}
+    assert all(len(one.result().hits) == 1 for one in calls if not one.exception())
 
 
 def test_each_replica_indexes_what_another_wrote_and_ranks_by_its_reads(serve, store_url):
