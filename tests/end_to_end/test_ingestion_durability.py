@@ -11,6 +11,7 @@ import pytest
 
 from tests.servers.lineage_events import affected, ask, backlog, drained, event, push
 from tests.servers.processes import eventually
+from tests.servers.stores import run_sql
 
 pytestmark = pytest.mark.real
 
@@ -51,3 +52,15 @@ def _progress(gateway, seen):
     """More events are in the graph, and others still wait."""
     now = len(affected(gateway, "external.db.a") or ())
     return now if now > seen and backlog(gateway) else 0
+
+
+def test_nothing_is_acknowledged_while_the_store_cannot_take_it(serve):
+    gateway = serve()
+    url = f"sqlite:///{gateway.folder / 'metagate.db'}"
+    run_sql(url, "ALTER TABLE metagate_inbox RENAME TO away")
+    status, reply = push(gateway, event("refused", ["a"]))
+    assert (status, reply["code"]) == (503, "unavailable")
+    run_sql(url, "ALTER TABLE away RENAME TO metagate_inbox")
+    assert push(gateway, event("taken", ["a"]))[0] == 200
+    drained(gateway)
+    assert affected(gateway, "external.db.a") == {"jobs.etl.taken": []}

@@ -35,7 +35,7 @@ EVENTS_AT_ONCE = 1_000
 BYTES_AT_ONCE = 8 << 20
 # About 25 ms. Following the clock would shrink the writes, and the throughput, just when the machine is busy.
 WEIGHT_AT_ONCE = 900
-# Reading stops after the parcel in which this passes, so that slow SQL does not hold back what is read.
+# Of CPU. Reading stops after the parcel in which it passes, so that slow SQL does not hold back the rest.
 _READ_SECONDS = 0.5
 # SQLite has no queue for its lock, so other writers get in only through a gap.
 _REST_SECONDS = 0.008
@@ -92,14 +92,14 @@ class Drain:
             return 0
         with self._store.view() as view:
             self._token, parcels = view.mark(_TOKEN), list(inbox.oldest(view, EVENTS_AT_ONCE, BYTES_AT_ONCE))
-        self._letters, last, count, end = [], -1, 0, time.monotonic() + _READ_SECONDS
+        self._letters, last, count, end = [], -1, 0, time.thread_time() + _READ_SECONDS
         by_reporter: dict[int, list[_Read]] = {}
         for last, accepted, events in parcels:  # noqa: B007
             count += len(events)
             for event in events:
                 if run := self._read(event, accepted):
                     by_reporter.setdefault(id_of(run.said.reporter), []).append(_Read(event, run))
-            if time.monotonic() > end:
+            if time.thread_time() > end:
                 break
         if count:
             self._write_all(self._updates(by_reporter))

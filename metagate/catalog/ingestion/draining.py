@@ -3,22 +3,22 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from metagate.catalog.ingestion.drain import Drain
+from metagate.catalog.ingestion.drain import EVENTS_AT_ONCE, Drain
 from metagate.catalog.ingestion.settings import IngestionSettings
 from metagate.catalog.jobs.site import Site
 from metagate.model.errors import Aborted, MetagateError
 from metagate.store import dead_letters, inbox
 from metagate.store.store import Store
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.25
 MEASURE_SECONDS = 1.0
 # A replica that lost to another leaves the work to that one for so long.
 YIELD_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 5.0
-_FEW_EVENTS = 200
 
 Publish = Callable[[int, float | None, int], None]
 """Takes the events that wait, when the oldest was accepted, and the number of dead letters."""
@@ -44,6 +44,7 @@ async def keep_ingesting(site: Site, settings: IngestionSettings, publish: Publi
 def _keep_draining(site: Site, stopping: threading.Event) -> None:
     drain, attempts, pause, failing = Drain(site.store, site.names), site.attempts("ingest"), 0.0, True
     while not stopping.wait(pause):
+        began = time.monotonic()
         try:
             count = drain.step()
         except Aborted:
@@ -53,11 +54,9 @@ def _keep_draining(site: Site, stopping: threading.Event) -> None:
         else:
             if count or failing:
                 attempts.succeeded()
-            # A trickle is left to gather, since each step costs two syncs of the disk.
-            pause, failing = (
-                0.0 if count >= _FEW_EVENTS else POLL_SECONDS / 10 if count else POLL_SECONDS,
-                False,
-            )
+            # Events are left to gather, since a step costs as much as fifty of them.
+            pause = 0.0 if count >= EVENTS_AT_ONCE else max(0.0, began + POLL_SECONDS - time.monotonic())
+            failing = False
 
 
 async def _keep_measuring(store: Store, publish: Publish) -> None:

@@ -144,3 +144,14 @@ def test_the_oldest_dead_letters_make_room_and_no_number_is_given_twice(store, m
     with store.write(Intent("test")) as transaction:
         dead_letters.add(transaction, [letter._replace(size=dead_letters.MOST_BYTES)])
     assert [one.id for one in letters(store)] == [7]
+
+
+def test_a_dataset_event_without_lineage_keeps_the_edges_of_an_earlier_one(store):
+    lineage = {"inputs": [{"namespace": "db", "name": "a", "type": "DATASET"}]}
+    drain_all(store, {"eventTime": "2024-01-01T00:00:00Z", "dataset": dataset("b", lineage=lineage)})
+    drain_all(store, {"dataset": dataset("b", ownership={"owners": [{"name": "team:data"}]})})
+    assert readers(store, "a") == {"external.db.b"}
+    with store.view() as view:
+        assert [row.owner for row in inventory.listed(view, [id_of("external.db.b")]).values()] == [
+            "team:data"
+        ]
