@@ -44,7 +44,7 @@ def split_namespace(namespace: str) -> tuple[str, str]:
         host = _PORT.sub("", host)
         if host in ("", "localhost") and scheme in ("file", "dbfs"):
             return scheme, rest
-    elif scheme in _PORTS and host != "*" and not _PORT.search(host):
+    elif scheme in _PORTS and not host.endswith("*") and not _PORT.search(host):
         host = f"{host}:{_PORTS[scheme]}"
     return f"{scheme}://{host}", rest
 

@@ -9,31 +9,24 @@ import pytest
 
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.lineage.recording import record
-from metagate.lineage.statements import OWN, Flow, Link, Node, Ref, Statement
+from metagate.lineage.statements import Statement
 from metagate.store.records import Intent
 from metagate.store.store import Store
 from metagate.v1.lineage_pb2 import GetImpactRequest
+from tests.catalog.lineage.graphs import job, link
 from tests.servers.gateway import refusal
 
 POLICY = """
-owners: [{resource: bi.d0, owner: "group:finance"}]
+owners: [{resource: bi.d0, owner: "group:finance"}, {resource: s.a.owned, owner: "user:bo"}]
 rules:
   - {id: all, effect: allow, actions: [select], principals: ["user:ann"]}
   - {id: secret, effect: deny, actions: [describe], resource: secret, principals: ["*"]}
-  - {id: pay, effect: deny, actions: [describe], columns: [pay], principals: ["*"]}
+  - {id: named, effect: deny, actions: [describe], resource: s.a.named, principals: ["user:ann"]}
+  - {id: hush, effect: deny, actions: [describe], resource: "s.a.hush*", principals: ["*"]}
+  - {id: pay, effect: deny, actions: [describe], resource: p, columns: [pay], principals: ["*"]}
+  - {id: shop, effect: deny, actions: [describe], resource: shop, columns: [pay], principals: ["*"]}
 """
 ANN = {"user": "ann"}
-
-
-def own(name):
-    return Ref(OWN, name)
-
-
-def link(source, target, flows=None, note=""):
-    """`flows` is like `a>b c>`."""
-    if flows is not None:
-        flows = tuple(Flow(*flow.split(">"), "copy") for flow in flows.split())
-    return Link(own(source), own(target), flows, note)
 
 
 LINKS = [
@@ -54,18 +47,18 @@ LINKS = [
     link("h.c", "secret.d"),
     link("p.a", "p.b", "x>pay x>pay.net x>open pay>pay"),
     link("p.b", "p.c", "pay>total"),
+    *(link("s.a.top", f"s.a.{name}") for name in ("open1", "open2", "named", "hush1", "Hush2", "owned")),
     link("n.a", "n.b", "address.city>city"),
     *(link(*pair) for pair in pairwise(f"chain.t{n}" for n in range(103))),
 ]
-JOB = Statement(
-    "job",
-    1,
-    "run",
-    Node(Ref("spark", "load"), owner="user:bo"),
-    (Node(own("j.a")), Node(own("j.b"))),
-    (Node(own("j.x")), Node(own("j.y"))),
+JOB = job(
+    "load",
+    ["j.a", "j.b"],
+    ["j.x", "j.y"],
     (link("j.a", "j.x", "k>m"), link("j.a", "j.y", "l>m"), link("j.b", "j.x", "")),
 )
+READER = job("read", ["r.a"], ["r.x"], (link("r.a", "etl read", "k>"),))
+WIDE = job("wide", ["w.a", "w.b"], [f"w.x{n}" for n in range(60)], (link("w.b", "w.x0", "k>m"),))
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +70,7 @@ def gateway(serve_for_module, tmp_path_factory):
     mounts["down"] = {"adapter": "sql", "url": "sqlite:///missing.db"}
     gateway = serve_for_module(mounts, POLICY, folder, settings={"store": "sqlite:///store.db"})
     with closing(Store(folder / "store.db")) as store, store.write(Intent("test")) as transaction:
-        record(transaction, Names(), [Statement("links", time.time(), links=tuple(LINKS)), JOB])
+        record(transaction, Names(), [Statement("links", time.time(), links=tuple(LINKS)), JOB, READER, WIDE])
     return gateway
 
 
@@ -127,17 +120,34 @@ def test_a_question_about_a_table_assumes_nothing_and_still_gives_the_note(ask):
     reply = ask("u.a")
     assert not any(one.assumed for one in reply.affected)
     assert [one.name for one in reply.affected if one.note] == ["u.b"]
+    assert [one.name for one in ask("u.c", upstream=True).affected if one.note] == ["u.a"]
 
 
 def test_a_column_passes_through_a_job_to_its_own_output_alone(ask):
     reply = ask("j.a", "k")
-    assert columns(reply) == {"jobs.spark.load": [], "j.x": ["m"]}
+    assert columns(reply) == {"jobs.etl.load": [], "j.x": ["m"]}
     assert reply.affected[0].kind == "job"
     assert [(one.name, one.assumed) for one in ask("j.b", "k").affected] == [
-        ("jobs.spark.load", True),
+        ("jobs.etl.load", True),
         ("j.y", True),
     ]
-    assert columns(ask("j.x", "m", upstream=True)) == {"jobs.spark.load": [], "j.a": ["k"]}
+    assert columns(ask("j.x", "m", upstream=True)) == {"jobs.etl.load": [], "j.a": ["k"]}
+
+
+def test_a_column_that_a_job_only_reads_affects_its_outputs_and_no_other_column_does(ask):
+    reply = ask("r.a", "k")
+    assert [(one.name, one.assumed) for one in reply.affected] == [("jobs.etl.read", False), ("r.x", False)]
+    assert columns(ask("r.a", "other")) == {}
+
+
+def test_a_job_with_many_outputs_is_assumed_to_affect_all_in_both_directions(ask):
+    assert [one.assumed for one in ask("w.a", "k").affected] == [True] * 61
+    assert {one.name for one in ask("w.x0", "m", upstream=True).affected if one.assumed} == {"w.a"}
+
+
+def test_tables_of_one_schema_are_each_judged_by_their_own_rules(ask):
+    owners = {one.name: one.owner for one in ask("s.a.top", principal=ANN).affected}
+    assert owners == {"s.a.open1": "", "s.a.open2": "", "s.a.owned": "user:bo"}
 
 
 def test_a_cycle_ends_and_may_come_back_to_another_column(ask):
