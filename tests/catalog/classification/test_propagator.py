@@ -68,12 +68,12 @@ class Pipeline:
         ends = Ref(OWN, f"{top}.{source}"), Ref(OWN, f"{top}.{target}")
         known = tuple(Flow(*(word.strip("-") for word in flow.split())) for flow in flows) or None
         reporter = reporter or f"{source}>{target}"
-        through = (Node(Ref("etl", reporter)), (Node(ends[0]),), (Node(ends[1]),)) if job else (None, (), ())
+        through = {"job": Node(Ref("etl", reporter)), "inputs": (Node(ends[0]),), "outputs": (Node(ends[1]),)}
         with self.store.write(Intent("test")) as transaction:
             record(
                 transaction,
                 self.site.names,
-                [Statement(reporter, self.clock, "", *through, (Link(*ends, known),))],
+                [Statement(reporter, self.clock, links=(Link(*ends, known),), **(through if job else {}))],
             )
 
     def crawl(self, table, *columns):
