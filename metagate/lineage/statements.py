@@ -52,11 +52,10 @@ class Link(Struct, frozen=True, omit_defaults=True):
 
 
 class Statement(Struct, frozen=True, omit_defaults=True):
-    """What one reporter says. It replaces the reporter's older ones, and adds to those of the same run."""
+    """What one reporter says. It replaces the reporter's older ones."""
 
     reporter: str
     time: float
-    run: str = ""
     job: Node | None = None
     """With one, the data passes through it: from `inputs` to `outputs`, by column where `links` say how."""
     inputs: tuple[Node, ...] = ()
