@@ -215,3 +215,27 @@ tests:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="MetagateJobFailing", alertstate="firing"})
         eval_time: 180m
         exp_samples: [{labels: '{job="metagate", task="import_tags", mount="lake", severity="warning"}', value: 1}]
+
+  - name: lineage events wait longer and longer
+    interval: 1m
+    input_series:
+      - series: metagate_ingestion_lag_seconds{job="metagate", instance="a"}
+        values: 0+20x20
+    alert_rule_test:
+      - {alertname: MetagateIngestionLagging, eval_time: 13m, exp_alerts: []}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="MetagateIngestionLagging", alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{job="metagate", severity="warning"}', value: 1}]
+
+  - name: a mount's last crawl grows old
+    interval: 1m
+    input_series:
+      - series: metagate_crawl_age_seconds{job="metagate", instance="a", mount="lake"}
+        values: 86100+60x10
+    alert_rule_test:
+      - {alertname: MetagateCrawlOverdue, eval_time: 4m, exp_alerts: []}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="MetagateCrawlOverdue", alertstate="firing"})
+        eval_time: 7m
+        exp_samples: [{labels: '{job="metagate", mount="lake", severity="warning"}', value: 1}]

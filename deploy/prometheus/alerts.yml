@@ -166,3 +166,22 @@ groups:
             The log of the replica whose metagate_job_failures_total rises has the cause. Until import_tags succeeds,
             new tags in the source are not enforced. Until follow_renames does, a renamed table lacks its tags. Until
             prune does, the store grows.
+
+      - alert: MetagateIngestionLagging
+        expr: max by (job) (metagate_ingestion_lag_seconds) > 60
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Lineage events wait {{ $value | humanizeDuration }} to reach the graph.
+          runbook: >-
+            Impact is out of date, and tags reach new copies late. If metagate_job_failures_total rises for ingest, the
+            log has the cause. Otherwise the background process lacks CPU: leave it a core that no worker fills.
+
+      - alert: MetagateCrawlOverdue
+        expr: min by (job, mount) (metagate_crawl_age_seconds) > 86400
+        labels: {severity: warning}
+        annotations:
+          summary: No crawl has got through {{ $labels.mount }} for a day.
+          runbook: >-
+            Search and history are out of date for it. `metagate crawl --status` gives the problems. Raise this
+            threshold if a mount's crawl is set to over 12 hours.

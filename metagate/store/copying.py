@@ -53,7 +53,8 @@ def replace_inventory(source: View, target: Transaction) -> None:
     """With the history, the graph and the registrations. Events that the target has accepted stay."""
     for table in _INVENTORY:
         replace_table(source, target, table)
-    target.set_mark(EPOCH, secrets.token_hex(8))
+    for mark in (EPOCH, inbox.TURN):
+        target.set_mark(mark, secrets.token_hex(8))
     parcels = tables.inbox.parcels
     for number in source.connection.scalars(select(parcels.c.id).order_by(parcels.c.id)).all():
         query = select(*parcels.c["count", "data", "time"]).where(parcels.c.id == number)

@@ -14,6 +14,8 @@ from metagate.store.transaction import Transaction
 from metagate.store.view import View
 
 PARCEL_EVENTS = 100
+TURN = "ingestion turn"
+"""The mark that each write of ingestion checks and changes, so that none rests on outdated reads."""
 _PARCEL_BYTES = 1 << 20
 _FIRST = f"FROM {parcels.name} ORDER BY id LIMIT 1"
 _LAST = f"FROM {parcels.name} ORDER BY id DESC LIMIT 1"

@@ -41,7 +41,6 @@ _READ_SECONDS = 0.5
 _REST_SECONDS = 0.008
 # PostgreSQL's classes for bad data, a broken constraint and a limit.
 _STATES_OF_VALUES = ("22", "23", "54")
-_TOKEN = "ingestion turn"
 _INTENT = Intent("ingest")
 _READERS = {OPENLINEAGE: openlineage.read_event, TRINO: trino.read_query}
 
@@ -91,7 +90,10 @@ class Drain:
         if self._store.database.ask(inbox.FIRST_ID)[0] is None:
             return 0
         with self._store.view() as view:
-            self._token, parcels = view.mark(_TOKEN), list(inbox.oldest(view, EVENTS_AT_ONCE, BYTES_AT_ONCE))
+            self._token, parcels = (
+                view.mark(inbox.TURN),
+                list(inbox.oldest(view, EVENTS_AT_ONCE, BYTES_AT_ONCE)),
+            )
         self._letters, last, count, end = [], -1, 0, time.thread_time() + _READ_SECONDS
         by_reporter: dict[int, list[_Read]] = {}
         for last, accepted, events in parcels:  # noqa: B007
@@ -188,9 +190,9 @@ class Drain:
     def _turn(self) -> Iterator[Transaction]:
         token = secrets.token_hex(8)
         with self._store.write(_INTENT) as transaction:
-            if transaction.mark(_TOKEN) != self._token:
+            if transaction.mark(inbox.TURN) != self._token:
                 raise Aborted("another replica has taken these events")
-            transaction.set_mark(_TOKEN, token)
+            transaction.set_mark(inbox.TURN, token)
             yield transaction
         self._token = token
 

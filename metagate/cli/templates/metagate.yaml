@@ -21,6 +21,7 @@ mounts:
   #   ttl: 30s                 # how long an answer is served from the cache
   #   max_stale: 1h            # how much longer, if the source fails
   #   timeout: 10s             # for one read of the source
+  #   crawl: 1h                # the pause between crawls for search and history, or off
   #   include: [sales, "web.click*"]
   #   exclude: ["*.tmp_*"]
 
