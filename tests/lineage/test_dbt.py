@@ -100,6 +100,13 @@ def test_a_dependency_that_the_sql_does_not_show_is_kept_by_table(read, fields, 
     assert note in model.reads[0].note
 
 
+def test_a_dependency_that_the_manifest_lacks_is_said_to_be_left_out(tmp_path):
+    artifacts = read_artifacts(write_manifest(tmp_path, node("exposure.board", "model.lost")))
+    project = Project(artifacts, EmptyWarehouse())
+    assert [reads(one) for one in project.registrations()] == [set()]
+    assert [names for note, names in project.notes.items() if "left out" in note] == [["board"]]
+
+
 def test_tests_are_checks_with_the_outcome_of_a_run(read):
     related = {"kwargs": {"to": "ref('other')", "model": "{{ get_where_subquery(ref('m')) }}"}}
     statuses = {"test.a": "pass", "test.b": "fail", "test.c": "warn", "test.d": "success"}

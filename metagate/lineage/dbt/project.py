@@ -22,6 +22,7 @@ NOT_COMPILED = "the manifest has no compiled SQL for it, so its lineage is by ta
 NOT_SQL = "it is not written in SQL, so its lineage is by table"
 NOT_IN_SQL = "its SQL does not name this dependency, so any column is assumed to be read"
 EXPOSED = "an exposure names no columns, so it is assumed to read all those of what it depends on"
+UNKNOWN_PARENT = "it depends on something that is not read from the manifest, which is left out"
 UNMEASURED = "the metric's columns could not be told, so any is assumed to be read"
 
 _RELATIONS = ("model", "snapshot", "seed", "source")
@@ -57,6 +58,8 @@ class Project:
                 self._ephemeral[key] = self._built(node, Ref("", key))
             if not (ref := self._refs.get(key)):
                 continue
+            if any(parent not in self._nodes for parent in node.parents):
+                self.notes.setdefault(UNKNOWN_PARENT, []).append(node.name)
             new = Registration(asset=asset_of(key, node, ref.name, groups), reads=self._reads(node, ref))
             if node.resource_type in _RELATIONS:
                 made = [Column(name=name, nullable=True) for name in self._made.get(ref, ())]
