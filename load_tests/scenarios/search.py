@@ -2,10 +2,13 @@
 
 import asyncio
 import json
+import os
 import time
+from contextlib import suppress
 from functools import partial
 from itertools import cycle
 
+import psutil
 from google.protobuf.json_format import ParseDict
 
 from load_tests.bench import Bench
@@ -20,15 +23,22 @@ from metagate.v1.catalog_pb2 import SearchRequest, SearchResponse
 
 SEARCHES_PER_SECOND = 5
 _WISHES, _WARMING, _CHECKED_EVERY = 2_000, 200, 7
-_INDEXING_SECONDS = 1_800
+_INDEXING_SECONDS, _IDLE_PERCENT = 1_800, 30
 
 
 async def run(bench: Bench) -> None:
     site, warehouse, findings = bench.site(), Warehouse(bench.size.assets), bench.findings
     with gateway(site, json.dumps(bench.policy).encode()) as started:
         endpoint, began = started.doors.grpc, time.monotonic()
-        await _until_indexed(endpoint, warehouse.fill(site.folder / "metagate.db"))
-        findings.figure("indexing", time.monotonic() - began, f"{warehouse.size:,} assets")
+        background = psutil.Process(started.pid_of("background"))
+        _pin(background, {site.core, *os.sched_getaffinity(0)})
+        async with asyncio.timeout(_INDEXING_SECONDS):
+            await _until_indexed(endpoint, warehouse.fill(site.folder / "metagate.db"))
+            findings.figure("indexing", time.monotonic() - began, f"{warehouse.size:,} assets, on all cores")
+            # The last segments are still being merged.
+            while background.cpu_percent(bench.size.seconds) > _IDLE_PERCENT:
+                await asyncio.sleep(0)
+        _pin(background, {site.core})
         askers = [request["principal"] for request in bench.uniform.requests]
         requests = [wish | {"principal": who} for wish, who in zip(warehouse.wishes(_WISHES), cycle(askers))]
         searches = _searches(bench, endpoint, requests)
@@ -57,9 +67,14 @@ async def run(bench: Bench) -> None:
 async def _until_indexed(endpoint: Endpoint, revision: int) -> None:
     request = ParseDict({"principal": READS_ALL, "minRevision": revision}, SearchRequest())
     probe = unary("", endpoint, f"{CATALOG}/Search", [request], lambda *_: None)
-    async with asyncio.timeout(_INDEXING_SECONDS):
-        while Tally("", None, [await closed_loop(probe, 1, calls=1)]).failures:
-            await asyncio.sleep(0.2)
+    while Tally("", None, [await closed_loop(probe, 1, calls=1)]).failures:
+        await asyncio.sleep(1)
+
+
+def _pin(process: psutil.Process, cores: set[int]) -> None:
+    for thread in process.threads():
+        with suppress(ProcessLookupError):
+            os.sched_setaffinity(thread.id, cores)
 
 
 def _searches(bench: Bench, endpoint: Endpoint, requests: list[Json]) -> Traffic:

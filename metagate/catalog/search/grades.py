@@ -40,6 +40,8 @@ class Grade(NamedTuple):
     """Whether no column has a part in it."""
     typos: int = 0
     """How many it allows in a word."""
+    whole: bool = False
+    """Whether the query is the asset's name, and so has no typo."""
 
 
 class Grades:
@@ -81,10 +83,10 @@ class Grades:
         if not self._text:
             yield Grade(EVERYTHING, by_name=True)
         if self._named is not None:
-            yield Grade(Identified(self._named), by_name=True)
+            yield Grade(Identified(self._named), by_name=True, whole=True)
         if not words:
             return
-        yield Grade(Term("key", exact_key(self._text)), by_name=True)
+        yield Grade(Term("key", exact_key(self._text)), by_name=True, whole=True)
         yield Grade(self._all(exact, "name"), by_name=True)
         yield Grade(self._all(begun, "name"), by_name=True)
         if len(words) > 1:

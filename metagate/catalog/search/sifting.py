@@ -54,9 +54,9 @@ class Sieve:
         self, grades: Grades, bounds: list["Query"], reach: Callable[[], list["Query"]], most: int
     ) -> list[Profile]:
         """In an order that nothing hidden has a part in. `reach` gives the bounds of the subject's rules."""
-        found, best = self._found, self._reader.best
+        found, best, named = self._found, self._reader.best, False
         for grade in grades:
-            if grade.typos > self.typos and len(found) >= _ENOUGH_WITHOUT[grade.typos]:
+            if grade.typos > self.typos and (named or len(found) >= _ENOUGH_WITHOUT[grade.typos]):
                 break
             self.typos, queries = grade.typos, [compile_clause(grade.clause), *bounds]
             # Those of the better grades come up again.
@@ -66,6 +66,7 @@ class Sieve:
             if not self._sift(grade, candidates, most, patience):
                 reached = _in_two_goes(self._reader, queries + reach(), limit)
                 self.gave_up = not self._sift(grade, reached, most, MOST_REFUSED)
+            named = named or (grade.whole and bool(found))
             if self.gave_up or len(found) == most:
                 break
         return list(found.values())

@@ -157,9 +157,11 @@ def test_a_name_ranks_above_a_column_and_that_above_a_description(server):
         asset("rank.match.parsel", "id"),
     )
     govern(server, "Annotate", name="rank.match.a", certification="certified")
-    order = ["parcel", "parcel_scans", "b", "a", "parsel"]
+    order = ["parcel", "parcel_scans", "b", "a"]
     assert found(server, "parcel") == [f"rank.match.{name}" for name in order]
     assert found(server, "rank.match.b")[0] == "rank.match.b"
+    register(server, remove=["rank.match.parcel"])
+    assert found(server, "parcel") == [f"rank.match.{name}" for name in [*order[1:], "parsel"]]
 
 
 def test_certification_orders_equal_matches(server):
