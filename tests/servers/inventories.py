@@ -10,7 +10,14 @@ POLICY = {
     "propagate": ["pii"],
     "rules": [
         {"id": "all", "effect": "allow", "actions": ["select"], "resource": "web", "principals": ["*"]},
-        {"id": "hide", "effect": "mask", "tag": "pii", "mask": "hash", "principals": ["*"]},
+        {
+            "id": "hide",
+            "effect": "mask",
+            "resource": "web",
+            "tag": "pii",
+            "mask": "hash",
+            "principals": ["*"],
+        },
     ],
 }
 KIND = {"name": "ml_feature", "attributes": [{"name": "window", "required": True}]}

@@ -86,7 +86,9 @@ def trino_event(source, target, sql="", update="CREATE TABLE", second=0):
     return {
         "metadata": {"query": sql, "queryState": "FINISHED", "updateType": update, "tables": [used]},
         "context": {"environment": "test", "catalog": "lake", "schema": "s"},
-        "ioMetadata": {"output": {"catalogName": "lake", "schema": "s", "table": target, "columns": [column]}},
+        "ioMetadata": {
+            "output": {"catalogName": "lake", "schema": "s", "table": target, "columns": [column]}
+        },
         "endTime": f"2024-05-01T00:00:{second:02}.000Z",
     }
 
@@ -101,8 +103,21 @@ def emit_with_stock_client(transport, name):
     run, job = stock.Run(str(uuid.uuid4())), stock.Job("etl", name)
     field = columns.InputField("db", name, "email", [columns.Transformation("DIRECT", "IDENTITY")])
     facet = columns.ColumnLineageDatasetFacet({"who": columns.Fields([field])})
-    inputs, outputs = [stock.InputDataset("db", name)], [stock.OutputDataset("db", f"{name}_mart", facets={"columnLineage": facet})]
-    client.emit(stock.RunEvent(eventType=stock.RunState.START, eventTime=now, run=run, job=job, inputs=inputs))
-    client.emit(stock.RunEvent(eventType=stock.RunState.COMPLETE, eventTime=now, run=run, job=job, outputs=outputs))
-    client.emit(stock.JobEvent(eventTime=now, job=stock.Job("etl", f"{name}_declared"), inputs=[stock.InputDataset("db", f"{name}_mart")]))
+    inputs, outputs = (
+        [stock.InputDataset("db", name)],
+        [stock.OutputDataset("db", f"{name}_mart", facets={"columnLineage": facet})],
+    )
+    client.emit(
+        stock.RunEvent(eventType=stock.RunState.START, eventTime=now, run=run, job=job, inputs=inputs)
+    )
+    client.emit(
+        stock.RunEvent(eventType=stock.RunState.COMPLETE, eventTime=now, run=run, job=job, outputs=outputs)
+    )
+    client.emit(
+        stock.JobEvent(
+            eventTime=now,
+            job=stock.Job("etl", f"{name}_declared"),
+            inputs=[stock.InputDataset("db", f"{name}_mart")],
+        )
+    )
     client.emit(stock.DatasetEvent(eventTime=now, dataset=stock.StaticDataset("db", f"{name}_alone")))

@@ -158,7 +158,10 @@ def table(*names, **fields):
 @pytest.fixture(scope="session")
 def scripted_environment(tmp_path_factory):
     """The environment for a server that can mount `scripted`."""
-    site = tmp_path_factory.mktemp("site")
+    return environment_in(tmp_path_factory.mktemp("site"))
+
+
+def environment_in(site):
     (info := site / "scripted-1.dist-info").mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: scripted\nVersion: 1\n")
     (info / "entry_points.txt").write_text(f"[metagate.adapters]\nscripted = {__name__}:ScriptedAdapter\n")

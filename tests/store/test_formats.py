@@ -18,6 +18,8 @@ from metagate.model.errors import FailedPrecondition
 from metagate.store import tables
 from metagate.store.records import NOWHERE, Intent
 from metagate.store.store import Store
+from tests.servers.inventories import MART, check_inventory, web_source
+from tests.servers.lineage_events import affected, drained
 from tests.servers.processes import eventually
 from tests.servers.scripted import Script, table
 from tests.servers.stores import (
@@ -33,7 +35,7 @@ from tests.servers.stores import (
     set_up_together,
     writes_of,
 )
-from tests.store.formats.make import FACTS, HERE, RULES, WRITES
+from tests.store.formats.make import FACTS, HERE, RULES, WRITES, policy_of
 
 FORMATS = range(1, int(tables.FORMAT) + 1)
 NEWER = "UPDATE metagate_version SET version_num = '999'"
@@ -145,15 +147,16 @@ def test_a_store_of_each_format_opens_whole(
     source = Script(tmp_path / "lake.json", {"sales.orders": table(*columns)})
     # Or a new import would replace the stored one.
     source.behave("down")
+    (web := web_source(tmp_path)).behave("down")
     server = serve(
-        {"lake": source.mount(import_tags="1h")},
-        (HERE / "policy.yaml").read_text(),
+        {"lake": source.mount(import_tags="1h"), "web": web.mount(crawl="on")},
+        policy_of(format_),
         settings={"store": store_url},
         env=scripted_environment,
     )
 
     writes = writes_of(server)
-    assert [writes[revision]["action"] for revision in sorted(writes)] == [
+    assert [writes[revision]["action"] for revision in sorted(writes)[:9]] == [
         *("load_files", "put_rules", "annotate", "annotate", "set_tags"),
         *("delete_rule", "invalidate", "import_tags", "scan_links"),
     ]
@@ -161,7 +164,8 @@ def test_a_store_of_each_format_opens_whole(
     assert json.loads(writes[6]["edits"][0]["before"])["id"] == "bob"
 
     rules = rules_of(server)
-    assert {name for name, each in rules.items() if each["origin"] == "file"} == {"owners", "hide-pii"}
+    from_files = {"owners", "hide-pii", *(("all", "hide") if format_ >= 2 else ())}
+    assert {name for name, each in rules.items() if each["origin"] == "file"} == from_files
     assert [rules[rule["id"]]["rule"] for rule in RULES] == RULES
     of_table, of_note = call(server, "GovernanceService/GetAnnotations", {"name": TABLE})["annotations"]
     assert FACTS.items() <= of_table.items()
@@ -182,5 +186,16 @@ def test_a_store_of_each_format_opens_whole(
 
     assert call(server, "GovernanceService/PutRules", WRITES[0][1])["revision"] == "2"
     assert allows(server, "bob") is False
-    assert call(server, "GovernanceService/RollBackPolicy", {"revision": 2})["revision"] == "10"
+    assert int(call(server, "GovernanceService/RollBackPolicy", {"revision": 2})["revision"]) > max(writes)
     assert allows(server, "bob")
+
+    if format_ >= 2:
+        check_inventory(server)
+        drained(server)
+        assert "external.db.b" in affected(server, "external.db.a")
+        [of_who] = call(server, "GovernanceService/GetAnnotations", {"name": MART})["annotations"]
+        assert of_who["stoppedTags"] == ["pii.card"]
+        explained = call(
+            server, "PolicyService/Explain", question("ada") | {"resource": MART, "columns": ["who"]}
+        )
+        assert {tag["source"] for tag in explained["tags"]} == {"lineage", "sample"}

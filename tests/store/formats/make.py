@@ -1,28 +1,38 @@
 """Dump a store of today's format, on both databases: `python -m tests.store.formats.make`."""
 
+import json
 import sqlite3
 import subprocess
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
+
+import yaml
 
 from metagate.catalog.state.entries import (
     CATALOGS,
     IMPORTS,
     LINKS,
+    SAMPLED_TAGS,
     SOURCE_TAGS,
     Import,
+    SampledTags,
     SourceTags,
     StoredCatalog,
     StoredLink,
     key_of,
     text_of,
 )
+from metagate.store import inbox
 from metagate.store.leases import Lease
 from metagate.store.records import Intent
 from metagate.store.tables import FORMAT
 from tests.servers.gateway import Gateway
+from tests.servers.inventories import MART, POLICY, fill_inventory, web_source
+from tests.servers.lineage_events import event
 from tests.servers.postgres import postgres_in
+from tests.servers.scripted import environment_in
 from tests.servers.stores import TABLE, call, open_store, reading
 
 HERE = Path(__file__).parent
@@ -62,9 +72,36 @@ WRITES = [
 ]
 
 
+def policy_of(format_):
+    first = yaml.safe_load((HERE / "policy.yaml").read_text())
+    later = POLICY | {"rules": first["rules"] + POLICY["rules"], "builtin_classifiers": ["iban"]}
+    return (HERE / "policy.yaml").read_text() if format_ == 1 else first | later
+
+
 def fill(url, folder):
     folder.mkdir()
-    server = Gateway(folder, policy=(HERE / "policy.yaml").read_text(), settings={"store": url})
+    _fill_log(url, folder)
+    _fill_inventory(url, folder)
+
+
+def _fill_inventory(url, folder):
+    web = web_source(folder)
+    mounts, environment = {"web": web.mount(crawl="on")}, environment_in(folder)
+    server = Gateway(folder, mounts, policy_of(2), {"store": url}, env=environment)
+    try:
+        fill_inventory(server, web)
+        call(server, "GovernanceService/SetTags", {"name": MART, "column": "who", "stop": ["pii.card"]})
+    finally:
+        server.stop()
+    sampled = SampledTags(MART, "who", tags=("sampled",), dismissed=("pii.phone",))
+    with open_store(url) as store, store.write(Intent("sample_values", "web")) as transaction:
+        transaction.put(SAMPLED_TAGS.name, {key_of(sampled): text_of(sampled)})
+        waiting = inbox.Event("openlineage", "local", json.dumps(event("waiting", ["a"], ["b"])).encode())
+        inbox.append(transaction, inbox.backlog(transaction.connection), inbox.pack([waiting]), time.time())
+
+
+def _fill_log(url, folder):
+    server = Gateway(folder, policy=policy_of(1), settings={"store": url})
     try:
         for method, body in WRITES:
             call(server, f"GovernanceService/{method}", body)
