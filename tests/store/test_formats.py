@@ -145,11 +145,11 @@ def test_a_store_of_each_format_opens_whole(
     load(store_url, format_, request)
     columns = ["id", "email", "card", "cost", "note", "phone"]
     source = Script(tmp_path / "lake.json", {"sales.orders": table(*columns)})
-    # Or a new import would replace the stored one.
-    source.behave("down")
+    # Or a new import would replace the stored one, and one that fails would close the mount.
+    source.behave("hang")
     (web := web_source(tmp_path)).behave("down")
     server = serve(
-        {"lake": source.mount(import_tags="1h"), "web": web.mount(crawl="on")},
+        {"lake": source.mount(import_tags="1h", timeout="10m"), "web": web.mount(crawl="on")},
         policy_of(format_),
         settings={"store": store_url},
         env=scripted_environment,
