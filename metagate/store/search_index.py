@@ -150,8 +150,13 @@ class IndexWriter:
 class IndexReader:
     """One commit of an index. Any thread may use it. Raises `Damaged`."""
 
-    def __init__(self, folder: Path) -> None:
-        self._searcher = _open(folder).searcher()
+    def __init__(self, folder: Path, earlier: "IndexReader | None" = None) -> None:
+        """The files that an `earlier` reader of the folder has mapped need not be paged in again."""
+        self._index: tantivy.Index = earlier._index if earlier else _open(folder)
+        with _reading():
+            if earlier:
+                self._index.reload()
+            self._searcher = self._index.searcher()
 
     def best(self, queries: Iterable[Query], limit: int) -> list[Candidate]:
         """Those that match all the queries, highest first."""

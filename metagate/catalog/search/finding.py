@@ -59,8 +59,10 @@ class Finder:
 
     def _reader(self, folder: Folder, commits: int) -> IndexReader:
         with self._lock:
-            if self._open is None or self._open[0] != folder or self._open[1] < commits:
+            if self._open is None or self._open[0] != folder:
                 self._open = folder, commits, IndexReader(folder)
+            elif self._open[1] < commits:
+                self._open = folder, commits, IndexReader(folder, self._open[2])
             return self._open[2]
 
     def _reach(self, task: Task) -> list["Query"]:

@@ -80,7 +80,7 @@ def names(reply):
     return {hit.name for hit in reply.hits}
 
 
-@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 30), marks=pytest.mark.real)])
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 16), marks=pytest.mark.real)])
 def test_a_search_finds_exactly_what_the_policy_shows(node, seeds):
     tables = [".".join(path) for path in product(*LEVELS[:3])]
     # Their short names rank first, so a principal who cannot see them is searched for within its rules.

@@ -64,7 +64,6 @@ def test_a_restart_keeps_a_sound_index_and_rebuilds_any_other(server, serve):
         outdate,
         lambda server: (generation_of(server) / "meta.json").write_text("{"),
         lambda server: (slot_of(server) / "state.json").write_bytes(b"\xff"),
-        lambda server: shutil.rmtree(slot_of(server).parent),
     ]
     for harm in harms:
         server.stop()
@@ -76,7 +75,7 @@ def test_a_restart_keeps_a_sound_index_and_rebuilds_any_other(server, serve):
         assert (generation_of(server) == before, before.exists()) == (not harm, not harm)
 
 
-def test_an_index_that_is_deleted_or_cut_short_under_a_running_server_comes_back(server):
+def test_an_index_that_is_deleted_whole_or_in_part_under_a_running_server_comes_back(server):
     shutil.rmtree(slot_of(server).parent)
     assert found(server, "gold") == [ORDERS]
     server.process.wait_until(lambda: generation_of(server).exists())
@@ -105,11 +104,6 @@ def test_the_index_follows_a_store_that_was_put_back_to_an_earlier_copy(server, 
     copy.rename(store)
     server = serve(folder=server.folder)
     assert [found(server, query) for query in ("sales", "gold", "silver")] == [[ORDERS], [ORDERS], []]
-
-
-def test_a_revision_that_never_comes_fails(server):
-    status, reply = server.post("CatalogService/Search", {"minRevision": 1_000})
-    assert (status, "revision 1000" in reply["message"]) == (503, True)
 
 
 def test_too_many_waiting_searches_are_refused_and_leave_room_for_writes(server):

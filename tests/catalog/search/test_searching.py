@@ -263,3 +263,9 @@ def test_a_bad_request_is_told_why(server, request_, cause):
 def test_a_page_token_serves_only_its_own_query(server):
     token = search(server, "shop", pageSize=1)["nextPageToken"]
     assert server.post("CatalogService/Search", {"query": "sales", "pageToken": token})[0] == 400
+
+
+@pytest.mark.real
+def test_a_revision_that_never_comes_fails(server):
+    status, reply = server.post("CatalogService/Search", {"minRevision": 1_000})
+    assert (status, "revision 1000" in reply["message"]) == (503, True)
