@@ -37,8 +37,8 @@ class Report(NamedTuple):
 
 
 _EDGES = f"SELECT {', '.join(Edge._fields)} FROM {edges.name}"
-# A few milliseconds of work for the database.
-_IDS_AT_ONCE = 400
+# A millisecond or two of work for the database.
+_IDS_AT_ONCE = 200
 _TOUCH = update(reports).where(reports.c.reporter == bindparam("id"))
 
 

@@ -40,7 +40,7 @@ class Sight:
     def look(self, view: View, nodes: Iterable[int], pace: Pace | None = None) -> Mapping[int, str]:
         """The names of those that exist and may be described."""
         names = {}
-        for node, name, kind, declared in (pace or Pace())(nodes_among(view, nodes)):
+        for node, name, kind, declared in (pace or Pace())(nodes_among(view, nodes), 50):
             if self._selective or self._held_back:
                 path = parse_name(name)
                 if not self.is_mounted_in(path, kind) or (self._held_back and self._lacks_tags(path)):

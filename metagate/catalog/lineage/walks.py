@@ -17,7 +17,7 @@ from metagate.store.view import View
 MOST_STEPS = 2_000_000
 """Edges and flows that one walk looks at, hidden ones too."""
 
-_AT_ONCE = 2_000
+_AT_ONCE = 5_000
 
 Naming = Callable[[list[int]], Mapping[int, str]]
 """Gives the names of those nodes that may be shown. The walk passes through the others."""
@@ -90,8 +90,8 @@ class Walk:
 
     def add_notes(self) -> None:
         """After a walk by table: gives each arrival the note of its last step."""
-        near = [arrival.before for arrival in self.found.values()] if self._upstream else None
-        for ends, text in notes_to(self._view, self.found if near is None else set(near)).items():
+        targets = {one.before for one in self.found.values()} if self._upstream else self.found
+        for ends, text in notes_to(self._view, self.pace(targets, 500)).items():
             before, node = ends[::-1] if self._upstream else ends
             if (arrival := self.found.get(node)) and arrival.before == before:
                 arrival.note = Note(text, ends)
