@@ -1,13 +1,14 @@
 """The inventory with its history, the lineage graph, and the queues into and out of them."""
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Text, text
 
 revision = "2"
 down_revision = "1"
 
 _Key = Text().with_variant(Text(collation="C"), "postgresql")
 _Id = BigInteger().with_variant(Integer(), "sqlite")
+_NOTED = text("note <> ''")
 
 
 def upgrade() -> None:
@@ -63,7 +64,14 @@ def upgrade() -> None:
         Column("reporter", BigInteger, primary_key=True),
         Column("flows", Text),
         Column("note", Text, nullable=False),
-        Index("ix_metagate_edges_noted", "target", "source", "note"),
+        Index(
+            "ix_metagate_edges_noted",
+            "target",
+            "source",
+            "note",
+            sqlite_where=_NOTED,
+            postgresql_where=_NOTED,
+        ),
         Index("ix_metagate_edges_reporter", "reporter"),
         Index("ix_metagate_edges_target", "target"),
         sqlite_with_rowid=False,
