@@ -13,6 +13,7 @@ from metagate.cli.options import AsJson, Groups, User, read_principal
 from metagate.cli.register import send
 from metagate.cli.writes import report
 from metagate.model.errors import InvalidArgument
+from metagate.model.roots import DBT
 from metagate.v1.registration_pb2 import RegisterAssetsResponse, Registration
 
 app = typer.Typer(help="Read lineage from dbt's artifacts or from SQL.", no_args_is_help=True)
@@ -48,7 +49,7 @@ def dbt(
     artifacts, principal = read_artifacts(folder), read_principal(user, groups)
     with server.connect() as client:
         warehouse = MountedWarehouse(client, principal, mounts, home=artifacts.database)
-        project = Project(artifacts, warehouse)
+        project = Project(artifacts, warehouse, warehouse.root(DBT))
         warehouse.fetch(project.relations)
         assets, deploy = project.registrations(), f"dbt/{artifacts.project}/{warehouse.mount}"
         reply = send(client, assets, deploy=deploy, prune=True, principal=principal)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, TypeVar
 from metagate.lineage.statements import OWN, Ref
 from metagate.model.errors import DeadlineExceeded, InvalidArgument, NotFound, Unavailable
 from metagate.model.names import Case, Path, fold, format_name, parse_name
+from metagate.model.roots import EXTERNAL, free_root
 from metagate.v1.model_pb2 import Column, Principal
 
 if TYPE_CHECKING:
     from metagate.client import Client
 
-_EXTERNAL = "external"
 _USUAL_SCHEMAS = ("main", "public", "default", "dbo")
 _THREADS = 4
 
@@ -59,12 +59,15 @@ class MountedWarehouse:
             mount = self.mount
         if mount:
             return Ref(OWN, format_name(self._below(self._below((mount,), schema), table)))
-        path = self._below((_EXTERNAL,), database)
+        path = self._below((self.root(EXTERNAL),), database)
         self.warnings[
             f"the database {path[1]} is under no mount, so its tables are named {format_name(path)}.*; "
             f"if it is mounted, give --mount {path[1]}=NAME"
         ] = None
         return Ref(OWN, format_name(self._below(path, f"{schema}.{table}")))
+
+    def root(self, wanted: str) -> str:
+        return free_root(wanted, self._mounts)
 
     def columns(self, table: Ref) -> Sequence[Column]:
         if table not in self._columns:

@@ -10,10 +10,8 @@ from metagate.catalog.mounts import Wanted
 from metagate.lineage.statements import OWN, Ref
 from metagate.model import limits
 from metagate.model.names import Case, Path, fold, format_name, parse_name
+from metagate.model.roots import EXTERNAL, JOBS, free_root
 from metagate.store.inventory import id_of
-
-JOBS, EXTERNAL = "jobs", "external"
-"""The first segments of the jobs that events name, and of the datasets that no mount holds."""
 
 _REMEMBERED = 20_000
 
@@ -24,6 +22,7 @@ class Names:
     def __init__(self) -> None:
         self._mounts: dict[str, tuple[str, Case]] = {}
         self._mounted = lru_cache(_REMEMBERED)(partial(self._find, Aliases({}, {})))
+        self.jobs, self.external = JOBS, EXTERNAL
         self.catalogs: Mapping[str, str] = {}
         """Trino's, as `Aliases` takes them. They count from the next `configure`."""
         self.fingerprint = 0
@@ -34,6 +33,7 @@ class Names:
         self._mounts = {
             fold(name): (name, settings.case or adapter.case) for name, (settings, adapter) in wanted.items()
         }
+        self.jobs, self.external = free_root(JOBS, wanted), free_root(EXTERNAL, wanted)
         self._mounted = lru_cache(_REMEMBERED)(partial(self._find, aliases))
         self.fingerprint = id_of(repr((sorted(self._mounts.values()), aliases.rules)))
 
@@ -48,11 +48,14 @@ class Names:
         return canonical_path(*mount, path) if mount else path
 
     def of_job(self, ref: Ref) -> str:
-        return self.of_dataset(ref) if ref.namespace == OWN else _made_up(JOBS, ref)
+        if ref.namespace != OWN:
+            return _made_up(self.jobs, ref)
+        top, *rest = parse_name(ref.name)
+        return format_name((self.jobs, *rest)) if top == JOBS else self.of_dataset(ref)
 
     def of_dataset(self, ref: Ref) -> str:
         """`resolving.resolve` also knows locations and symlinks."""
-        return self._mounted(ref) or _made_up(EXTERNAL, whole(tidy(ref)))
+        return self._mounted(ref) or _made_up(self.external, whole(tidy(ref)))
 
     def mounted(self, ref: Ref) -> str | None:
         return self._mounted(ref)

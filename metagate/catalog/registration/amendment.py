@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from metagate.catalog.lineage.names import EXTERNAL, JOBS, Names
+from metagate.catalog.lineage.names import Names
 from metagate.catalog.registration.claims import (
     MOST_ASSETS,
     MOST_DEPENDENCIES,
@@ -137,7 +137,7 @@ class Amendment:
         for (namespace, _), name in self._ends.items():
             if namespace or known.get(name) or (top := parse_name(name)[0]) in self._uncrawled:
                 continue
-            if name not in known or top not in (JOBS, EXTERNAL):
+            if name not in known or top not in (self._names.jobs, self._names.external):
                 self._warnings[UNKNOWN_END.format(name)] = None
         return {key: known[name] for key, name in self._ends.items() if known.get(name)}
 

@@ -21,15 +21,14 @@ from metagate.catalog.serving import Serving
 from metagate.catalog.state.entries import ASSET_KINDS, AssetKind, key_of, text_of
 from metagate.model import limits
 from metagate.model.errors import FailedPrecondition, NotFound
-from metagate.model.names import parse_name
+from metagate.model.names import Path, parse_name
+from metagate.model.roots import KINDS, free_root
 from metagate.store import registrations
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
 from metagate.v1 import registration_pb2 as api
 
 MOST_KINDS = 500
-KINDS = "kinds"
-"""The policy knows a kind as `kinds.NAME`."""
 _EXAMPLES = 5
 
 
@@ -46,7 +45,7 @@ class Kinds:
             known = stored_kinds(transaction)
             if known.get(kind.name) == kind:
                 return
-            rights.require((KINDS, kind.name), "alter" if kind.name in known else "create")
+            rights.require(self._path(kind.name), "alter" if kind.name in known else "create")
             limits.require_within("kinds", len(known.keys() | {kind.name}), MOST_KINDS)
             if faults := _examples(self._misfits(transaction, kind, rights), rights):
                 raise FailedPrecondition(f'some assets would no longer fit the kind "{kind.name}":\n{faults}')
@@ -60,7 +59,7 @@ class Kinds:
         require_addable(name := request.name)
 
         def work(transaction: Transaction, rights: Rights) -> None:
-            rights.require((KINDS, name), "drop")
+            rights.require(self._path(name), "drop")
             if name not in (known := stored_kinds(transaction)):
                 raise NotFound(unknown("kind", name, known))
             if users := _examples(
@@ -81,6 +80,9 @@ class Kinds:
     def close(self) -> None:
         pass
 
+    def _path(self, kind: str) -> Path:
+        return free_root(KINDS, self._names.cases), kind
+
     async def _write(
         self,
         request: Any,
@@ -93,7 +95,7 @@ class Kinds:
         authority = await self._writer.authority(request, caller)
         rights = Rights(authority)
         try:
-            rights.require((KINDS, name), *needs)
+            rights.require(self._path(name), *needs)
             return await self._writer.write(request, authority, action, name, lambda one: work(one, rights))
         finally:
             rights.audit(self._recorder)

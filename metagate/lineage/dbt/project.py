@@ -12,11 +12,9 @@ from metagate.lineage.sql.dependencies import Warehouse, dependencies_of
 from metagate.lineage.statements import OWN, Ref
 from metagate.model.errors import InvalidArgument
 from metagate.model.names import format_name
+from metagate.model.roots import DBT
 from metagate.v1.model_pb2 import Column
 from metagate.v1.registration_pb2 import Dependency, Registration
-
-DBT = "dbt"
-"""The first segment of exposures and metrics."""
 
 NOT_COMPILED = "the manifest has no compiled SQL for it, so its lineage is by table"
 NOT_SQL = "it is not written in SQL, so its lineage is by table"
@@ -29,7 +27,9 @@ _RELATIONS = ("model", "snapshot", "seed", "source")
 
 
 class Project:
-    def __init__(self, artifacts: Artifacts, warehouse: Warehouse) -> None:
+    def __init__(self, artifacts: Artifacts, warehouse: Warehouse, root: str = DBT) -> None:
+        """`root` is the first segment of exposures and metrics."""
+        self._root = root
         self.notes: dict[str, list[str]] = {}
         """The names of the models whose lineage is less than exact, by why."""
         self._artifacts, self._nodes, self._warehouse = artifacts, artifacts.nodes, warehouse
@@ -76,7 +76,7 @@ class Project:
 
     def _ref(self, key: str, node: Node) -> Ref | None:
         if node.resource_type in ("exposure", "metric"):
-            path = (DBT, self._artifacts.project, f"{node.resource_type}s", node.name)
+            path = (self._root, self._artifacts.project, f"{node.resource_type}s", node.name)
             return Ref(OWN, format_name(map(tidy, path)))
         if node.resource_type not in _RELATIONS or node.materialized == "ephemeral":
             return None

@@ -118,3 +118,11 @@ def test_only_what_bears_on_names_changes_the_fingerprint():
     assert configured({"lake": HIVE | {"ttl": "1h"}}).fingerprint == plain
     assert configured({"lake": HIVE | {"aliases": "x"}}).fingerprint != plain
     assert configured({"lake": HIVE | {"case": "sensitive"}}).fingerprint != plain
+
+
+def test_jobs_and_external_datasets_make_way_for_mounts_of_those_names():
+    names = configured({"Jobs": GLUE, "jobs_": REGISTRY, "external": REGISTRY})
+    assert names.of_job(Ref("etl", "daily")) == "jobs__.etl.daily"
+    assert names.of_job(Ref("metagate", "jobs.metagate.daily")) == "jobs__.metagate.daily"
+    assert names.of_dataset(Ref("db", "orders")) == "external_.db.orders"
+    assert names.of_dataset(Ref("trino://any", "jobs.etl.daily")) == "Jobs.etl.daily"
