@@ -1,5 +1,6 @@
 """What the scenarios share: the size of the run, the workload, and a place for servers."""
 
+import asyncio
 import json
 import tempfile
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
@@ -151,6 +152,32 @@ class Bench:
                 break
             window, other = sorted([window, await turn()], key=lambda each: each.stolen / each.seconds)
             self.findings.set_aside(Tally(other.traffic.name, None, [other]))
+        return window
+
+    async def at_half_rates(
+        self, doors: Doors, during: Callable[[Traffic, float], Awaitable[Window]], *, control: bool = False
+    ) -> None:
+        """Each door's p99 `during` something. With `control`, a turn without that comes just before."""
+        for door in self.rates:
+            traffic, rate = self.uniform.traffic(doors, door), self.rate(door, 0.5)
+            await self.warm(traffic)
+            if control:
+                window = await self.calmly(partial(open_loop, traffic, [(rate, self.seconds)]))
+                before = self.findings.keep(Tally(f"{traffic.name}, undisturbed", rate, [window]))
+            window = await self.calmly(partial(during, traffic, rate))
+            tally = self.findings.keep(Tally(traffic.name, rate, [window]))
+            note = (
+                f"undisturbed {before.milliseconds(99):.1f} ms" if control else f"over {tally.seconds:.0f} s"
+            )
+            self.findings.p99(f"{door}_p99", tally, note)
+
+    async def beside(self, other: Traffic, tally: Tally, traffic: Traffic, rate: float) -> Window:
+        """A turn of `traffic`, while `other` comes at the rate of its tally."""
+        assert tally.rate
+        window, others = await asyncio.gather(
+            open_loop(traffic, [(rate, self.seconds)]), open_loop(other, [(tally.rate, self.seconds)])
+        )
+        tally.add(others)
         return window
 
     async def take_turns(

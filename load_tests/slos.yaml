@@ -30,6 +30,7 @@ limits:
   hung_source.stream_p99: 10
   hung_source.batch_p99: 10
   ingestion.visible_p99: 5000
+  ingestion.loaded_p99: 5000
   ingestion.unary_p99: 10
   ingestion.http_p99: 10
   ingestion.stream_p99: 10
@@ -54,6 +55,7 @@ limits:
   impact.stream_p99: 10
   impact.batch_p99: 10
   search.p99: 50
+  search.loaded_p99: 50
   search.unary_p99: 10
   search.http_p99: 10
   search.stream_p99: 10

@@ -4,15 +4,13 @@ import asyncio
 import json
 import socket
 import time
-from collections.abc import Awaitable, Callable
-from functools import partial
 
 from load_tests.bench import MOST_REPEATS, Bench
 from load_tests.calls import get_assets
 from load_tests.generator.arrivals import NO_ANSWER, Window, open_loop
 from load_tests.generator.tallies import Tally
 from load_tests.generator.wires import Traffic
-from load_tests.servers.gateway import TOKENS, Gateway
+from load_tests.servers.gateway import TOKENS
 from load_tests.workload import READS_ALL, TABLES
 from metagate.catalog.jobs.waiting import until_one_ends
 from metagate.client import AsyncClient
@@ -49,7 +47,7 @@ async def reload(bench: Bench) -> None:
             await replacing
             return window
 
-        await _each_door(bench, gateway, during)
+        await bench.at_half_rates(gateway.doors, during)
 
 
 async def crawl(bench: Bench) -> None:
@@ -76,8 +74,8 @@ async def crawl(bench: Bench) -> None:
                     while not (before := sum(written.values())):
                         await asyncio.sleep(_CRAWL_POLL_SECONDS)
                 began = time.monotonic()
-                await _each_door(
-                    bench, gateway, lambda traffic, rate: open_loop(traffic, [(rate, bench.seconds)])
+                await bench.at_half_rates(
+                    gateway.doors, lambda traffic, rate: open_loop(traffic, [(rate, bench.seconds)])
                 )
                 count = sum(written.values()) - before
                 bench.findings.figure("pace", count / (time.monotonic() - began), f"{count:,} in all")
@@ -106,16 +104,4 @@ async def hung_source(bench: Bench) -> None:
                 bench.findings.keep(tally, _GIVEN_UP)
                 return window
 
-            await _each_door(bench, gateway, during)
-
-
-async def _each_door(
-    bench: Bench, gateway: Gateway, during: Callable[[Traffic, float], Awaitable[Window]]
-) -> None:
-    for door in bench.rates:
-        traffic, rate = bench.uniform.traffic(gateway.doors, door), bench.rate(door, 0.5)
-        await bench.warm(traffic)
-        tally = bench.findings.keep(
-            Tally(traffic.name, rate, [await bench.calmly(partial(during, traffic, rate))])
-        )
-        bench.findings.p99(f"{door}_p99", tally, f"over {tally.seconds:.0f} s")
+            await bench.at_half_rates(gateway.doors, during)

@@ -29,6 +29,7 @@ CHANGE_EVERY = 20
 LONGEST_SECONDS = 300
 
 _POLLS_PER_SECOND = 10
+_VISIBLE = "From sent to visible"
 _NAMESPACE = "warehouse://load"
 _PRODUCER = {
     "_producer": "https://example.com/load",
@@ -60,20 +61,27 @@ async def run(bench: Bench) -> None:
         await _settled(gateway)
         await cost("first_cpu", f"{jobs:,} jobs")
         await cost("cpu", f"{len(batches[0]) // BATCH:,} bytes each")
-        accepted, visible = Tally(events.name, rate), Tally("From sent to visible", rate)
-        for door in bench.rates:
-            decisions, share = bench.uniform.traffic(gateway.doors, door), bench.rate(door, 0.5)
-            await bench.warm(decisions)
+        accepted, visible = Tally(events.name, rate), []
+
+        async def ingest() -> None:
             sending = asyncio.create_task(open_loop(events, [(rate, bench.seconds)]))
-            decided, sent, polled = await asyncio.gather(
-                open_loop(decisions, [(share, bench.seconds)]), sending, _drained(polls, sending)
-            )
-            findings.p99(f"{door}_p99", findings.keep(Tally(decisions.name, share, [decided])))
+            sent, polled = await asyncio.gather(sending, _drained(polls, sending))
             findings.keep(Tally(polls.name, _POLLS_PER_SECOND, [polled]))
             accepted.add(sent)
-            visible.add(replace(sent, calls=[_until_visible(call, polled.calls) for call in sent.calls]))
+            seen = replace(sent, calls=[_until_visible(call, polled.calls) for call in sent.calls])
+            visible.append(seen)
+            await _settled(gateway)
+
+        async def during(decisions: Traffic, share: float) -> Window:
+            decided, _ = await asyncio.gather(open_loop(decisions, [(share, bench.seconds)]), ingest())
+            return decided
+
+        await ingest()
+        findings.p99("visible_p99", Tally(_VISIBLE, rate, [visible.pop()]))
+        await bench.at_half_rates(gateway.doors, during, control=True)
+        turns = ", ".join(f"{Tally(_VISIBLE, rate, [one]).milliseconds(99):,.0f}" for one in visible)
+        findings.p99("loaded_p99", Tally(_VISIBLE, rate, visible), f"turn by turn {turns}")
         findings.p99("accepted_p99", findings.keep(accepted))
-        findings.p99("visible_p99", visible)
         await _check_graph(bench, gateway, jobs, events.position * BATCH // 2)
 
 

@@ -13,7 +13,7 @@ from google.protobuf.json_format import ParseDict
 
 from load_tests.bench import Bench
 from load_tests.calls import CATALOG, parsed, unary
-from load_tests.generator.arrivals import Window, closed_loop, open_loop
+from load_tests.generator.arrivals import closed_loop
 from load_tests.generator.tallies import Tally
 from load_tests.generator.wires import Endpoint, Traffic
 from load_tests.servers.gateway import gateway
@@ -22,7 +22,7 @@ from load_tests.workload import READS_ALL, Json
 from metagate.v1.catalog_pb2 import SearchRequest, SearchResponse
 
 SEARCHES_PER_SECOND = 5
-_WISHES, _WARMING, _CHECKED_EVERY = 2_000, 200, 7
+_WISHES, _WARMING, _ALONE, _CHECKED_EVERY = 2_000, 200, 1_000, 7
 _INDEXING_SECONDS, _IDLE_PERCENT = 1_800, 30
 
 
@@ -44,24 +44,13 @@ async def run(bench: Bench) -> None:
         searches = _searches(bench, endpoint, requests)
         warming = await closed_loop(searches, 1, calls=_WARMING * bench.size.pace)
         findings.keep(Tally(f"{searches.name}, warming up", None, [warming]))
-        rate = SEARCHES_PER_SECOND
-        alone = await closed_loop(searches, 1, started.server.cpu_seconds, calls=_WARMING * bench.size.pace)
-        cost = findings.keep(Tally(f"{searches.name}, alone", None, [alone])).cpu_microseconds / 1000
-        searched = findings.keep(Tally(searches.name, rate))
-
-        async def beside(traffic: Traffic, load: float) -> Window:
-            window, others = await asyncio.gather(
-                open_loop(traffic, [(load, bench.seconds)]), open_loop(searches, [(rate, bench.seconds)])
-            )
-            searched.add(others)
-            return window
-
-        for door in bench.rates:
-            traffic, load = bench.uniform.traffic(started.doors, door), bench.rate(door, 0.5)
-            await bench.warm(traffic)
-            window = await bench.calmly(partial(beside, traffic, load))
-            findings.p99(f"{door}_p99", findings.keep(Tally(traffic.name, load, [window])))
-        findings.p99("p99", searched, f"{warehouse.size:,} assets; {cost:.0f} ms of CPU each")
+        alone = findings.keep(Tally(f"{searches.name}, alone", None))
+        alone.add(await closed_loop(searches, 1, started.server.cpu_seconds, calls=_ALONE * bench.size.pace))
+        cost = f"median {alone.milliseconds(50):.1f} ms, {alone.cpu_microseconds / 1000:.0f} ms of CPU each"
+        findings.figure("p99", alone.milliseconds(99), f"{warehouse.size:,} assets; {cost}")
+        searched = findings.keep(Tally(searches.name, SEARCHES_PER_SECOND))
+        await bench.at_half_rates(started.doors, partial(bench.beside, searches, searched), control=True)
+        findings.p99("loaded_p99", searched)
 
 
 async def _until_indexed(endpoint: Endpoint, revision: int) -> None:
