@@ -37,8 +37,12 @@ class Report(NamedTuple):
 
 
 _EDGES = f"SELECT {', '.join(Edge._fields)} FROM {edges.name}"
-# A millisecond or two of work for the database.
-_IDS_AT_ONCE = 200
+_GATHERING = {
+    "sqlite": ("json_group_array({})", "json_each(?) AS wanted CROSS JOIN"),
+    "postgresql": ("json_agg({})::text", "unnest(translate(%s, '[]', '{}')::bigint[]) AS wanted (value),"),
+}
+# Their rows are handled in half a millisecond or so.
+_IDS_AT_ONCE = 400
 _TOUCH = update(reports).where(reports.c.reporter == bindparam("id"))
 
 
@@ -53,7 +57,7 @@ def edges_to(view: View, ids: Iterable[int]) -> Iterator[Edge]:
 def steps_from(view: View, ids: Iterable[int], *, upstream: bool) -> Iterator[list[list[int]]]:
     """Some edges at a time: their near ends, and their far ends. A walk by table needs no more."""
     near, far = ("target", "source") if upstream else ("source", "target")
-    return _columns(view, (near, far), f"{edges.name} WHERE {near}", ids)
+    return _columns(view, (near, far), f"{edges.name} WHERE {near} = wanted.value", ids)
 
 
 def notes_to(view: View, ids: Iterable[int]) -> dict[tuple[int, int], str]:
@@ -64,18 +68,22 @@ def notes_to(view: View, ids: Iterable[int]) -> dict[tuple[int, int], str]:
 
 def nodes_among(view: View, ids: Iterable[int]) -> Iterator[tuple[int, str, str, str]]:
     """The id, the name, the kind and the declared owner of each that is not gone."""
-    among = f"{assets.name} WHERE witness <> '' AND id"
-    found = _columns(view, ("id", "name", "kind", "owner"), among, ids)
+    joined = f"{assets.name} AS asset WHERE asset.id = wanted.value AND witness <> ''"
+    found = _columns(view, ("asset.id", "name", "kind", "owner"), joined, ids)
     return chain.from_iterable(zip(*columns, strict=True) for columns in found)
 
 
-def _columns(view: View, names: Sequence[str], among: str, ids: Iterable[int]) -> Iterator[list[list[Any]]]:
-    """Each column comes as one value, since a driver takes the interpreter, and its time, for every row."""
-    gather = "json_group_array({})" if view.connection.dialect.name == "sqlite" else "json_agg({})::text"
-    query, ordered = f"SELECT {', '.join(map(gather.format, names))} FROM {among} IN", sorted(ids)
+def _columns(view: View, names: Sequence[str], joined: str, ids: Iterable[int]) -> Iterator[list[list[Any]]]:
+    """`joined` is a table with its condition on `wanted.value`, which goes through the ids.
+
+    Each column comes as one value, since a driver takes the interpreter, and its time, for every row.
+    """
+    gather, wanted = _GATHERING[view.connection.dialect.name]
+    query, ordered = f"SELECT {', '.join(map(gather.format, names))} FROM {wanted} {joined}", sorted(ids)
     for first in range(0, len(ordered), _IDS_AT_ONCE):
-        for row in rows_among(view.connection, query, ordered[first : first + _IDS_AT_ONCE]):
-            yield [msgspec.json.decode(column or "[]") for column in row]
+        some = msgspec.json.encode(ordered[first : first + _IDS_AT_ONCE]).decode()
+        row = view.connection.exec_driver_sql(query, (some,)).one()
+        yield [msgspec.json.decode(column or "[]") for column in row]
 
 
 def edges_since(view: View, sequence: int, limit: int) -> tuple[list[Edge], int]:

@@ -1,7 +1,6 @@
 """What a change would affect, for a principal."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -10,12 +9,12 @@ from metagate.catalog.caller import Caller
 from metagate.catalog.inventory.sightings import read_assets
 from metagate.catalog.lens import Hidden
 from metagate.catalog.lineage.impact_replies import cut_short, write_affected, write_edges
-from metagate.catalog.lineage.pacing import Pace
 from metagate.catalog.lineage.sight import Sight, spelled
 from metagate.catalog.lineage.walks import MOST_STEPS, Walk
 from metagate.catalog.links import learn_links
 from metagate.catalog.requests import path_of
 from metagate.catalog.serving import Serving
+from metagate.catalog.side_work import Pace, side_threads
 from metagate.lineage.flows import is_slot, read_flows
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument, MetagateError, NotFound, SourceRefused, Unavailable
@@ -30,8 +29,6 @@ from metagate.v1.model_pb2 import Asset
 MAX_DEPTH = 100
 DEFAULT_ASSETS = 10_000
 MAX_ASSETS = 50_000
-# Each busy thread takes turns at the interpreter with the loop that decides.
-_THREADS = 2
 
 
 class _Start(NamedTuple):
@@ -45,7 +42,7 @@ class _Start(NamedTuple):
 class Impact:
     def __init__(self, serving: Serving) -> None:
         self._serving = serving
-        self._threads = ThreadPoolExecutor(_THREADS, "impact")
+        self._threads = side_threads("impact")
 
     async def get_impact(self, request: api.GetImpactRequest, caller: Caller) -> api.GetImpactResponse:
         serving = self._serving

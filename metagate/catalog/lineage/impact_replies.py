@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from metagate.catalog.inventory.sightings import read_assets
-from metagate.catalog.lineage.pacing import Pace
 from metagate.catalog.lineage.sight import Sight
 from metagate.catalog.lineage.walks import Arrival, Walk
+from metagate.catalog.side_work import Pace
 from metagate.model.names import parse_name
 from metagate.store.graph import steps_from
 from metagate.store.view import View

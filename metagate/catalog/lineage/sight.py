@@ -4,8 +4,8 @@ import time
 from collections.abc import Collection, Hashable, Iterable, Mapping
 
 from metagate.catalog.lens import Lens
-from metagate.catalog.lineage.pacing import Pace
 from metagate.catalog.serving import Serving
+from metagate.catalog.side_work import Pace
 from metagate.catalog.state.pictures import Picture
 from metagate.model.errors import Unavailable
 from metagate.model.names import Path, fold, parse_name

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from msgspec import Struct
 
-from metagate.catalog.lineage.pacing import Pace
+from metagate.catalog.side_work import Pace
 from metagate.lineage.flows import is_slot, read_flows
 from metagate.model.names import fold
 from metagate.store.graph import edges_from, edges_to, notes_to, steps_from

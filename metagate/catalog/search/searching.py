@@ -3,10 +3,7 @@
 import asyncio
 import logging
 import math
-import os
-import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +17,7 @@ from metagate.catalog.search.presence import Presence
 from metagate.catalog.search.tasks import Task
 from metagate.catalog.search.words import query_words
 from metagate.catalog.serving import Serving
+from metagate.catalog.side_work import side_threads
 from metagate.catalog.state.live import DEADLINE_SHARE, PATIENCE_SECONDS
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument, NotReady, ResourceExhausted
@@ -38,7 +36,6 @@ MOST_UNDER_WAY = 200
 # A small index is built in this time. Of a large one, a part is better than a wait.
 _BUILD_SECONDS = 1.0
 _LATEST_SECONDS = 5.0
-_THREADS, _NICENESS = 2, 5
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +44,7 @@ class Search:
     def __init__(self, serving: Serving) -> None:
         self._serving = serving
         self._published = Published(serving.data_dir, str(serving.store))
-        self._threads = ThreadPoolExecutor(_THREADS, "search", _give_way_to_decisions)
+        self._threads = side_threads("search")
         self._finder: Finder | None = None
         self._under_way = 0
         self._presence: tuple[list[Mount], Presence] = [], Presence(())
@@ -153,10 +150,3 @@ def _why_behind(state: State | None, revision: int) -> str:
     if not state.complete:
         return f"the search index is being built, and lacks revision {revision} yet; try again"
     return f"the search index has revision {state.position.revision}, and not {revision} yet; try again"
-
-
-def _give_way_to_decisions() -> None:
-    """Only on Linux does a thread have a priority of its own."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.nice(_NICENESS)

@@ -1,7 +1,11 @@
 """Sharing the interpreter with the loop that decides, for work that somebody is waiting for."""
 
+import os
+import sys
 import time
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -12,6 +16,21 @@ _REST_SECONDS = 0.0003
 _NOTICEABLE_SECONDS = 0.00002
 # However busy the loop is, the work gets a fifth of the time.
 _RESTS_PER_PIECE = 4
+# Each busy thread takes turns at the interpreter with the loop.
+_THREADS = 2
+# Above the background process, which could otherwise keep a thread from handing the interpreter back.
+_NICENESS = 5
+
+
+def side_threads(name: str) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_THREADS, name, _lower_priority)
+
+
+def _lower_priority() -> None:
+    """Only on Linux does a thread have a priority of its own."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(_NICENESS)
 
 
 class Pace:
