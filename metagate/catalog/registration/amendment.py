@@ -14,6 +14,7 @@ from metagate.catalog.registration.claims import (
 )
 from metagate.catalog.registration.declarations import declarations_of, declare
 from metagate.catalog.registration.definitions import misfits, stored_kinds, unknown
+from metagate.catalog.registration.doubts import RequireTags, about_columns, about_mounted
 from metagate.catalog.registration.effects import links_of, take_effect
 from metagate.catalog.registration.ends import known_kinds, names_of_ends
 from metagate.catalog.registration.rights import Rights
@@ -73,6 +74,14 @@ class Amendment:
     def warnings(self) -> list[str]:
         more = len(self._warnings) - MOST_MESSAGES
         return [*list(self._warnings)[:MOST_MESSAGES], *([f"and {more:,} more warnings"] if more > 0 else [])]
+
+    def look_for_typos(self, require_tags: RequireTags, view: View) -> None:
+        """Apart from `apply`, since it needs no lock."""
+        claims = self._claims.values()
+        self._warnings |= dict.fromkeys(about_mounted(view, claims, self._uncrawled))
+        self._warnings |= dict.fromkeys(
+            about_columns(view, claims, self._ends, self._names.cases, self._rights.lens, require_tags)
+        )
 
     def apply(self, transaction: Transaction) -> None:
         deploy, release = self._request.deploy, self._request.release

@@ -1,6 +1,7 @@
 """Registering assets."""
 
 import asyncio
+from functools import partial
 
 from metagate.catalog.caller import Caller
 from metagate.catalog.registration.amendment import Amendment
@@ -22,6 +23,7 @@ class Registrations:
         uncrawled = {mount.name for mount in serving.mounts if not mount.settings.crawl}
         try:
             amendment = await asyncio.to_thread(Amendment, request, serving.names, rights, uncrawled)
+            await serving.writer.read(partial(amendment.look_for_typos, serving.state.require_tags))
             revision = await serving.writer.write(
                 request, authority, "register", request.deploy, amendment.apply
             )

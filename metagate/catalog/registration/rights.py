@@ -23,8 +23,12 @@ class Rights:
             groups = ", ".join(f"group:{group}" for group in sorted(subject.groups))
             self.author = (f"user:{subject.user}" if subject.user else groups).replace("\x00", "\ufffd")
 
+    @property
+    def lens(self) -> Lens:
+        return Lens(self._authority.picture, self._authority.subject)
+
     def describes(self, path: Path) -> bool:
-        return Lens(self._authority.picture, self._authority.subject).describes(path)
+        return self.lens.describes(path)
 
     def require(self, path: Path, *actions: str, why: str = "") -> None:
         """Any one of the actions."""

@@ -196,6 +196,34 @@ def test_a_hidden_dependency_gets_the_warning_of_an_unknown_one(deploys):
     assert real.replace("real", "fake") == fake
 
 
+def test_a_column_that_a_dependency_lacks_gets_a_warning(deploys):
+    reads = [
+        {"name": "shop.main.orders", "columns": ["TOTAL", "totl"]},
+        {"name": "apps.typos.topic", "columns": ["user.id", "key"]},
+    ]
+    topic = asset("apps.typos.topic", "topic", columns=columns(user="struct<id:int>"))
+    assert deploys.register(asset("apps.typos.board", reads=reads), topic)["warnings"] == [
+        'shop.main.orders is not known to have the column "totl"; did you mean "total"?',
+        'apps.typos.topic is not known to have the column "key"; expected one of: user',
+    ]
+
+
+def test_a_hidden_column_gets_the_warning_of_an_absent_one(deploys):
+    board = asset("apps.typos.pay", reads=[{"name": "shop.main.staff", "columns": ["wage", "wagf"]}])
+    principal = {"user": "ann", "groups": ["ann", "viewer"]}
+    assert deploys.register(board, principal=principal)["warnings"] == [
+        f'shop.main.staff is not known to have the column "{name}"; expected one of: id'
+        for name in ("wage", "wagf")
+    ]
+
+
+def test_a_mounted_name_that_no_crawl_has_found_gets_a_warning(deploys):
+    names = ["shop.main.users", "shop.main.usres", "shop.main.uzers", "quiet.main.usres"]
+    [warning] = deploys.register(*(asset(name, "table") for name in names), deploy="typos")["warnings"]
+    assert warning.startswith("no crawl has found shop.main.usres and 1 more;")
+    deploys.register(deploy="typos", prune=True)
+
+
 def test_registered_tags_restrict_but_never_allow_and_go_when_they_are_unsaid(deploys):
     tagged = [{"name": "CONTACT", "tags": ["PII.email"]}]
     deploys.register(asset("shop.main.mart", "table", columns=tagged), who="ann", deploy="tags")
