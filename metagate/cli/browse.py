@@ -201,6 +201,9 @@ def _print_asset(asset: Asset) -> None:
 
 
 def _spelled(value: object) -> str:
+    # The API has one type for all numbers.
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -62,7 +62,7 @@ def crawl(
         output.note("no mount is crawled")
     for one in crawls:
         for problem in one.problems:
-            output.warn(f"{one.mount}: {problem}")
+            output.warn(f"{one.mount}: {problem.removeprefix(f'{one.mount}: ')}")
     if any(one.state in ("partial", "failed") for one in crawls):
         raise typer.Exit(Exit.UNAVAILABLE)
 

@@ -42,7 +42,7 @@ def search(
             " ".join(words or ()),
             mounts=mounts or (),
             kinds=kinds or (),
-            owners=owners or (),
+            owners=[spelling for owner in owners or () for spelling in _spellings(owner)],
             domains=domains or (),
             tags=tags or (),
             principal=read_principal(user, groups),
@@ -63,6 +63,11 @@ def search(
         output.print_json(MessageToDict(reply))
     else:
         _print_hits(reply, facets)
+
+
+def _spellings(owner: str) -> list[str]:
+    """A declared owner may be any text."""
+    return [owner] if ":" in owner else [owner, f"user:{owner}", f"group:{owner}"]
 
 
 def _print_hits(reply: SearchResponse, facets: bool) -> None:

@@ -40,6 +40,7 @@ def test_a_file_brings_its_kind_whose_types_say_what_a_value_is(register, metaga
     assert register(EXAMPLE[1].replace("entity: user", "entity: 007")).code == 0
     attributes = metagate("show", "features.order_count", "--json").json["asset"]["attributes"]
     assert attributes == {"entity": "007", "ttl_days": 30, "tier": "online"}
+    assert "ttl_days 30" in metagate("show", "features.order_count").lines
     assert any(line.startswith("ml_feature added entity* string") for line in metagate("kind", "list").lines)
     assert "features.order_count" in metagate("kind", "delete", "ml_feature").err
     assert (

@@ -34,7 +34,7 @@ def test_hits_are_a_table_with_facets_on_request(run):
     ]
 
 
-@pytest.mark.parametrize("option", [("--user", "ann"), ("--owner", "group:revenue")])
+@pytest.mark.parametrize("option", [("--user", "ann"), ("--owner", "group:revenue"), ("--owner", "revenue")])
 def test_options_narrow_the_hits(run, option):
     assert [hit["name"] for hit in run("search", "email", *option, "--json").json["hits"]] == [ORDERS]
 
