@@ -43,8 +43,10 @@ def well_formed(data: bytes) -> bytes:
 
 def decode(decoder: msgspec.json.Decoder[T], data: bytes) -> T:
     """No text of the result holds a NUL, which neither names nor PostgreSQL can."""
+    # One byte is found many times sooner than six.
+    has_nul = b"\\" in data and rb"\u0000" in data
     try:
-        return decoder.decode(_NUL.sub(rb"\1\\ufffd", data) if rb"\u0000" in data else data)
+        return decoder.decode(_NUL.sub(rb"\1\\ufffd", data) if has_nul else data)
     except msgspec.ValidationError as error:
         raise InvalidArgument(str(error)) from None
     except (ValueError, RecursionError):

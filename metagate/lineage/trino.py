@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from metagate.lineage.event_json import Word, decode, read_time, require_name
-from metagate.lineage.runs import Outcome, Run, join_flows
+from metagate.lineage.runs import Outcome, Run, join_flows, pack
 from metagate.lineage.sql import read_sql
 from metagate.lineage.statements import Flow, Link, Node, Ref, Statement
 from metagate.model import kinds
@@ -131,7 +131,7 @@ def read_query(data: bytes, accepted: float) -> Run | None:
     columns = tuple((one.column_name, one.column_type) for one in query.columns) if kind else ()
     said = Statement(
         f"trino {query.target.namespace} {query.target.name}",
-        0,
+        0.0,
         inputs=tuple(Node(link.source) for link in links),
         outputs=(Node(query.target, kind=kind, columns=columns),),
         links=links,
@@ -140,7 +140,7 @@ def read_query(data: bytes, accepted: float) -> Run | None:
     # The rows of earlier inserts stay, so each set of sources is a run that never ends.
     sources = hashlib.blake2b(msgspec.msgpack.encode(said.inputs), digest_size=8).hexdigest()
     run, outcome = (repr(time or accepted), Outcome.SUCCEEDED) if kind else (sources, Outcome.OPEN)
-    return Run(run, time or accepted, accepted, outcome, said)
+    return Run(run, time or accepted, accepted, outcome, pack(said))
 
 
 class _Query:

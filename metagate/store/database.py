@@ -20,6 +20,7 @@ from sqlalchemy.pool import PoolProxiedConnection
 
 from metagate.model.errors import FailedPrecondition, MetagateError, NotReady, ResourceExhausted
 from metagate.model.secrets import redact
+from metagate.store.batches import run_among
 
 LOCK_SECONDS = 10
 
@@ -132,6 +133,17 @@ class Database:
                 insert(table), [dict(zip(table.columns.keys(), row, strict=True)) for row in rows]
             )
 
+    def put(self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
+        """As `insert`, in place of any row with the same key, which is a number in the first column."""
+        key, *others = table.columns.keys()
+        if self.file:
+            # A row that is deleted first makes SQLite rearrange, and write, the pages around it.
+            changes = ", ".join(f"{name} = excluded.{name}" for name in others)
+            self._insert_into_sqlite(connection, table, rows, f" ON CONFLICT ({key}) DO UPDATE SET {changes}")
+        else:
+            run_among(connection, f"DELETE FROM {table.name} WHERE {key} IN", [row[0] for row in rows])
+            self.insert(connection, table, rows)
+
     def close(self) -> None:
         self._engine.dispose()
         with suppress(IndexError):
@@ -167,14 +179,14 @@ class Database:
         return None
 
     def _insert_into_sqlite(
-        self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]]
+        self, connection: Connection, table: Table, rows: Sequence[Sequence[Any]], ending: str = ""
     ) -> None:
         """Many rows to a statement, since starting one costs as much as writing a row."""
         start, _, one = _sqlite_insert(table).partition(" VALUES ")
         size = _SQLITE_VARIABLES // len(table.columns)
         for first in range(0, len(rows), size):
             some = rows[first : first + size]
-            statement = f"{start} VALUES {', '.join([one] * len(some))}"
+            statement = f"{start} VALUES {', '.join([one] * len(some))}{ending}"
             connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
 
     def _connect(self) -> Connection:

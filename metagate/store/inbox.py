@@ -2,13 +2,14 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from metagate.store.batches import rows_among, run_among
+from metagate.store.batches import rows_among
+from metagate.store.database import Database
 from metagate.store.tables.inbox import parcels, runs
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
@@ -21,7 +22,7 @@ _FIRST = f"FROM {parcels.name} ORDER BY id LIMIT 1"
 _LAST = f"FROM {parcels.name} ORDER BY id DESC LIMIT 1"
 _ENDS = f"""SELECT (SELECT id {_FIRST}), (SELECT start {_FIRST}), (SELECT time {_FIRST}),
     (SELECT id + count {_LAST}), (SELECT start + size {_LAST})"""
-FIRST_ID = f"SELECT min(id) FROM {parcels.name}"
+_FIRST_ID = f"SELECT min(id) FROM {parcels.name}"
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False):
@@ -61,7 +62,16 @@ def pack(events: Iterable[Event]) -> list[Parcel]:
 
 
 def backlog(connection: Connection) -> Backlog:
-    first, start, time, next_id, next_start = connection.exec_driver_sql(_ENDS).one()
+    return _backlog(connection.exec_driver_sql(_ENDS).one())
+
+
+def ask_backlog(database: Database) -> Backlog:
+    """Outside any transaction, for a fraction of the cost."""
+    return _backlog(database.ask(_ENDS))
+
+
+def _backlog(ends: Sequence[Any]) -> Backlog:
+    first, start, time, next_id, next_start = ends
     if first is None:
         return Backlog(0, 0, None, 0, 0)
     return Backlog(next_id - first, next_start - start, time, next_id, next_start)
@@ -77,7 +87,7 @@ def append(transaction: Transaction, behind: Backlog, new: Sequence[Parcel], tim
 
 def oldest(view: View, events: int, size: int) -> Iterator[tuple[int, float, list[Event]]]:
     """Each parcel's id, time and events, until about so many events or bytes."""
-    query = f"SELECT id FROM {parcels.name} WHERE id < ({FIRST_ID}) + {events:d} ORDER BY id"
+    query = f"SELECT id FROM {parcels.name} WHERE id < ({_FIRST_ID}) + {events:d} ORDER BY id"
     ids = view.connection.exec_driver_sql(query).scalars().all()
     for at in range(0, len(ids), 16):
         found = rows_among(
@@ -99,5 +109,4 @@ def runs_of(view: View, reporters: Iterable[int]) -> dict[int, bytes]:
 
 
 def put_runs(transaction: Transaction, new: Mapping[int, bytes]) -> None:
-    run_among(transaction.connection, f"DELETE FROM {runs.name} WHERE reporter IN", new)
-    transaction.database.insert(transaction.connection, runs, list(new.items()))
+    transaction.database.put(transaction.connection, runs, list(new.items()))

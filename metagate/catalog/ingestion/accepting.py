@@ -18,10 +18,9 @@ _INTENT = Intent("accept events")
 
 def accept(store: Store, events: Iterable[Event], max_backlog: int) -> None:
     """All or none. Blocks. The last write may pass the limits, so that no batch is too large for ever."""
-    parcels = inbox.pack(events)
     # Asked first without the lock, which the job that works the backlog off needs.
-    with store.database.asking() as connection:
-        _require_room(inbox.backlog(connection), max_backlog)
+    _require_room(inbox.ask_backlog(store.database), max_backlog)
+    parcels = inbox.pack(events)
     with store.write(_INTENT) as transaction:
         backlog = inbox.backlog(transaction.connection)
         _require_room(backlog, max_backlog)

@@ -9,7 +9,6 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -20,7 +19,7 @@ from metagate.catalog.ingestion.accepting import OPENLINEAGE, TRINO
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.lineage.recording import record
 from metagate.lineage import openlineage, trino
-from metagate.lineage.runs import Run, statement_of, with_run
+from metagate.lineage.runs import Run, packed_statement_of, unpack, with_run
 from metagate.lineage.statements import Statement
 from metagate.model.errors import Aborted, MetagateError
 from metagate.store import dead_letters, inbox
@@ -31,7 +30,7 @@ from metagate.store.records import Intent
 from metagate.store.store import Store
 from metagate.store.transaction import Transaction
 
-EVENTS_AT_ONCE = 1_000
+EVENTS_AT_ONCE = 4_000
 BYTES_AT_ONCE = 8 << 20
 # About 25 ms. Following the clock would shrink the writes, and the throughput, just when the machine is busy.
 WEIGHT_AT_ONCE = 900
@@ -47,7 +46,7 @@ _READERS = {OPENLINEAGE: openlineage.read_event, TRINO: trino.read_query}
 log = logging.getLogger(__name__)
 
 
-class _Kept(Struct):
+class _Kept(Struct, gc=False):
     """For one reporter. It is stored, so every later release must read it."""
 
     runs: list[Run] = []
@@ -55,12 +54,12 @@ class _Kept(Struct):
     """The time of its statement in the graph, which must always grow."""
 
 
-class _Read(NamedTuple):
+class _Read(Struct, gc=False):
     event: Event
     run: Run
 
 
-class _Update(NamedTuple):
+class _Update(Struct, gc=False):
     reporter: int
     kept: bytes
     statement: Statement | None
@@ -82,12 +81,15 @@ class Drain:
     def __init__(self, store: Store, names: Names) -> None:
         self._store = store
         self._names = names
+        self.is_behind = False
+        """Whether the last step left events that were there when it began."""
         self._token = ""
         self._letters: list[Letter] = []
 
     def step(self) -> int:
         """Gives how many events left the inbox. Raises `Aborted` if another replica was quicker."""
-        if self._store.database.ask(inbox.FIRST_ID)[0] is None:
+        self.is_behind = False
+        if not (waiting := inbox.ask_backlog(self._store.database).events):
             return 0
         with self._store.view() as view:
             self._token, parcels = (
@@ -100,12 +102,13 @@ class Drain:
             count += len(events)
             for event in events:
                 if run := self._read(event, accepted):
-                    by_reporter.setdefault(id_of(run.said.reporter), []).append(_Read(event, run))
+                    by_reporter.setdefault(id_of(run.reporter), []).append(_Read(event, run))
             if time.thread_time() > end:
                 break
         if count:
             self._write_all(self._updates(by_reporter))
             self._finish(last)
+        self.is_behind = 0 < count < waiting
         return count
 
     def _read(self, event: Event, accepted: float) -> Run | None:
@@ -130,8 +133,9 @@ class Drain:
                     self._bury(read.event, read.run.accepted, error)
             if not used:
                 continue
-            said, statement, weight = statement_of(runs), None, 1
-            if not kept.runs or said != statement_of(kept.runs):
+            packed, statement, weight = packed_statement_of(runs), None, 1
+            if not kept.runs or packed != packed_statement_of(kept.runs):
+                said = unpack(packed)
                 kept.recorded = max(kept.recorded + 0.001, used[-1].run.accepted)
                 statement, weight = replace(said, time=kept.recorded), _weight_of(said)
             data = msgspec.msgpack.encode(_Kept(runs, kept.recorded))
@@ -141,8 +145,8 @@ class Drain:
     def _write_all(self, updates: list[_Update]) -> None:
         some: list[_Update] = []
         weight = 0
-        # Recording has a high cost for each call, so the statements go together.
-        updates.sort(key=lambda update: update.statement is None)
+        # Recording has a high cost for each call, so the statements go together. So do rows of one page.
+        updates.sort(key=lambda update: (update.statement is None, update.reporter))
         for update in updates:
             some.append(update)
             weight += update.weight

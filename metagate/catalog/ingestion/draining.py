@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from metagate.catalog.ingestion.drain import EVENTS_AT_ONCE, Drain
+from metagate.catalog.ingestion.drain import Drain
 from metagate.catalog.ingestion.settings import IngestionSettings
 from metagate.catalog.jobs.site import Site
 from metagate.model.errors import Aborted, MetagateError
@@ -15,6 +15,9 @@ from metagate.store import dead_letters, inbox
 from metagate.store.store import Store
 
 POLL_SECONDS = 0.25
+# A step, and each job that it wakes, costs as much as hundreds of events. So a stream of them gathers longer.
+BUSY_POLL_SECONDS = 1.0
+BUSY_EVENTS = 200
 MEASURE_SECONDS = 1.0
 # A replica that lost to another leaves the work to that one for so long.
 YIELD_SECONDS = 1.0
@@ -54,8 +57,8 @@ def _keep_draining(site: Site, stopping: threading.Event) -> None:
         else:
             if count or failing:
                 attempts.succeeded()
-            # Events are left to gather, since a step costs as much as fifty of them.
-            pause = 0.0 if count >= EVENTS_AT_ONCE else max(0.0, began + POLL_SECONDS - time.monotonic())
+            period = BUSY_POLL_SECONDS if count >= BUSY_EVENTS else POLL_SECONDS
+            pause = 0.0 if drain.is_behind else max(0.0, began + period - time.monotonic())
             failing = False
 
 

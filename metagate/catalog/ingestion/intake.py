@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -109,9 +110,7 @@ class Intake:
 
 
 def _sort(body: bytes, sender: str) -> _Sorted:
-    body = well_formed(body)
-    is_batch = body.lstrip()[:1] == b"["
-    pieces = _split(body) if is_batch else [msgspec.Raw(body)]
+    is_batch, pieces = _pieces(body)
     limits.require_within("events in a batch", len(pieces), limits.BATCH_LENGTH)
     found = _Sorted(Receipt(is_batch, len(pieces), {}), {})
     for at, data in enumerate(map(bytes, pieces)):
@@ -120,6 +119,15 @@ def _sort(body: bytes, sender: str) -> _Sorted:
         except InvalidArgument as error:
             found.receipt.refused[at] = error
     return found
+
+
+def _pieces(body: bytes) -> tuple[bool, list[msgspec.Raw]]:
+    """Whether it is a batch, and its events. Splitting a sound batch checks it too."""
+    if body.startswith(b"["):
+        with suppress(ValueError, RecursionError):
+            return True, _split(body)
+    body = well_formed(body)
+    return (True, _split(body)) if body.lstrip()[:1] == b"[" else (False, [msgspec.Raw(body)])
 
 
 def _backlog(view: View) -> api.GetBacklogResponse:

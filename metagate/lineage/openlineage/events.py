@@ -1,21 +1,29 @@
 """What one event says. Only its names and its time must be right."""
 
 import hashlib
-import threading
 from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
-from cachetools import LRUCache, cached
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from metagate.lineage.event_json import Word, decode, read_time
+from metagate.lineage.memo import Memo
 from metagate.lineage.openlineage import facets
 from metagate.lineage.openlineage.columns import Aliases, column_links, explicit_links, ref_of
 from metagate.lineage.openlineage.facets import Facets, Named
 from metagate.lineage.openlineage.queries import guessed_links
-from metagate.lineage.runs import MOST_DATASETS, MOST_FLOWS, MOST_PAIRS, Outcome, Run, join_links, join_nodes
+from metagate.lineage.runs import (
+    MOST_DATASETS,
+    MOST_FLOWS,
+    MOST_PAIRS,
+    Outcome,
+    Run,
+    join_links,
+    join_nodes,
+    pack,
+)
 from metagate.lineage.statements import OWN, Link, Node, Ref, Statement
 from metagate.model import kinds, limits
 from metagate.model.errors import InvalidArgument
@@ -61,8 +69,16 @@ class _Dataset(NamedTuple):
     facets: Facets
 
 
+class _Content(Struct, gc=False):
+    """What a job event says, whatever its run and its time."""
+
+    said: Raw
+    guessed: Raw
+    is_endless: bool
+
+
 _HEAD, _EVENT = msgspec.json.Decoder(_Head), msgspec.json.Decoder(_Event)
-_read_content = msgspec.msgpack.Decoder(tuple[Statement, tuple[Link, ...], bool]).decode
+_contents = Memo[_Content](_REMEMBERED_BYTES)
 _NO_SUBJECT = "it has neither a job nor a dataset"
 
 
@@ -88,31 +104,29 @@ def read_event(data: bytes, accepted: float) -> Run:
     links = join_links(_links_into(dataset, {}))
     said = Statement(
         _reporter("dataset", dataset.node.ref),
-        0,
+        0.0,
         inputs=tuple(Node(link.source) for link in links),
         outputs=(dataset.node,),
         links=links,
     )
-    return Run(repr(time), time, accepted, Outcome.SUCCEEDED, said)
+    return Run(repr(time), time, accepted, Outcome.SUCCEEDED, pack(said))
 
 
 def _of_job(event: _Event, job: _Entity, time: float, accepted: float) -> Run:
-    said, guessed, is_endless = _read_content(_content(job, event.inputs or [], event.outputs or []))
+    # Most runs say what the last one said.
+    parts = job, event.inputs or [], event.outputs or []
+    if not (content := _contents.get(key := hashlib.sha256(msgspec.json.encode(parts)).digest())):
+        content = _content(*parts)
+        _contents.put(key, content, len(content.said) + len(content.guessed))
     run = event.run and event.run.run_id
     outcome = _OUTCOMES.get((event.event_type or "").upper() if run else "", Outcome.OPEN)
     # A stream never completes, so its new run must count from the start.
-    if outcome is Outcome.OPEN and is_endless:
+    if outcome is Outcome.OPEN and content.is_endless:
         outcome = Outcome.SUCCEEDED
-    return Run(run or repr(time), time, accepted, outcome, said, guessed)
+    return Run(run or repr(time), time, accepted, outcome, content.said, content.guessed)
 
 
-# Most runs say what the last one said. The answers are kept as bytes, which take far less room.
-@cached(
-    LRUCache(_REMEMBERED_BYTES, lambda data: len(data) + 300),
-    lambda *parts: hashlib.sha256(msgspec.json.encode(parts)).digest(),
-    threading.Lock(),
-)
-def _content(job: _Entity, inputs: list[_Entity], outputs: list[_Entity]) -> bytes:
+def _content(job: _Entity, inputs: list[_Entity], outputs: list[_Entity]) -> _Content:
     limits.require_within("datasets", len(inputs) + len(outputs), MOST_DATASETS)
     own = Facets(job.facets)
     said = _statement(
@@ -124,7 +138,7 @@ def _content(job: _Entity, inputs: list[_Entity], outputs: list[_Entity]) -> byt
     unexplained = {node.ref for node in said.outputs} - {one.target for one in said.links if one.flows}
     sql, kind = own.get("sql", facets.Sql) if unexplained else None, own.get("jobType", facets.JobType)
     guessed = guessed_links(sql.query, sql.dialect or "", said) if sql else ()
-    return msgspec.msgpack.encode((said, guessed, bool(kind and kind.processing_type.upper() in _ENDLESS)))
+    return _Content(pack(said), pack(guessed), bool(kind and kind.processing_type.upper() in _ENDLESS))
 
 
 def _statement(job: Node, own: Facets, inputs: list[_Dataset], outputs: list[_Dataset]) -> Statement:
@@ -153,7 +167,7 @@ def _statement(job: Node, own: Facets, inputs: list[_Dataset], outputs: list[_Da
     read += map(Node, sources - {node.ref for node in read})
     return Statement(
         _reporter("job", job.ref),
-        0,
+        0.0,
         job=job,
         inputs=join_nodes(read),
         outputs=join_nodes(written),
