@@ -61,6 +61,11 @@ def pack(events: Iterable[Event]) -> list[Parcel]:
     return [Parcel(len(group), zlib.compress(msgspec.msgpack.encode(group), 1)) for group in groups]
 
 
+def unpack(data: bytes) -> list[Event]:
+    """A parcel's."""
+    return _unpack(zlib.decompress(data))
+
+
 def backlog(connection: Connection) -> Backlog:
     return _backlog(connection.exec_driver_sql(_ENDS).one())
 
@@ -85,8 +90,8 @@ def append(transaction: Transaction, behind: Backlog, new: Sequence[Parcel], tim
     transaction.database.insert(transaction.connection, parcels, rows)
 
 
-def oldest(view: View, events: int, size: int) -> Iterator[tuple[int, float, list[Event]]]:
-    """Each parcel's id, time and events, until about so many events or bytes."""
+def oldest(view: View, events: int, size: int) -> Iterator[tuple[int, float, bytes]]:
+    """Each parcel's id, time and data, until about so many events or bytes."""
     query = f"SELECT id FROM {parcels.name} WHERE id < ({_FIRST_ID}) + {events:d} ORDER BY id"
     ids = view.connection.exec_driver_sql(query).scalars().all()
     for at in range(0, len(ids), 16):
@@ -94,8 +99,8 @@ def oldest(view: View, events: int, size: int) -> Iterator[tuple[int, float, lis
             view.connection, f"SELECT id, time, data FROM {parcels.name} WHERE id IN", ids[at : at + 16]
         )
         for number, time, data in sorted(map(tuple, found)):
-            yield number, time, _unpack(plain := zlib.decompress(data))
-            if (size := size - len(plain)) <= 0:
+            yield number, time, data
+            if (size := size - len(data)) <= 0:
                 return
 
 

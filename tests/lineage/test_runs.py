@@ -8,6 +8,7 @@ import pytest
 
 from metagate.lineage.openlineage import read_event
 from metagate.lineage.runs import MOST_RUNS, statement_of, with_run
+from metagate.model.errors import InvalidArgument
 from tests.servers.lineage_events import BEGINNING, by_column, dataset, event, source
 
 NOW = BEGINNING + 1_000
@@ -102,3 +103,11 @@ def test_the_order_and_the_number_of_deliveries_never_matter():
         shuffled = events + rng.choices(events, k=4)
         rng.shuffle(shuffled)
         assert statement_of(fold(shuffled)) == statement_of(fold(events))
+
+
+def test_the_shortest_run_past_a_limit_is_refused_each_time():
+    named = [dataset(chr(33 + at % 90), "ab"[at // 90]) for at in range(142)]
+    halves = [event("j", named, [], "START", "r", 1), event("j", [], named[:141], "COMPLETE", "r", 2)]
+    for _ in range(2):
+        with pytest.raises(InvalidArgument, match="20,022 pairs"):
+            fold(halves)

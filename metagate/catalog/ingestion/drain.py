@@ -55,8 +55,15 @@ class _Kept(Struct, gc=False):
 
 
 class _Read(Struct, gc=False):
-    event: Event
+    """Its event is seldom needed again, and thousands of them would take fresh memory in every step."""
+
+    parcel: bytes
+    place: int
     run: Run
+
+    @property
+    def event(self) -> Event:
+        return inbox.unpack(self.parcel)[self.place]
 
 
 class _Update(Struct, gc=False):
@@ -97,16 +104,17 @@ class Drain:
                 list(inbox.oldest(view, EVENTS_AT_ONCE, BYTES_AT_ONCE)),
             )
         self._letters, last, count, end = [], -1, 0, time.thread_time() + _READ_SECONDS
-        by_reporter: dict[int, list[_Read]] = {}
-        for last, accepted, events in parcels:  # noqa: B007
-            count += len(events)
-            for event in events:
+        by_reporter: dict[str, list[_Read]] = {}
+        room = BYTES_AT_ONCE
+        for last, accepted, parcel in parcels:  # noqa: B007
+            for place, event in enumerate(inbox.unpack(parcel)):
+                count, room = count + 1, room - len(event.data)
                 if run := self._read(event, accepted):
-                    by_reporter.setdefault(id_of(run.reporter), []).append(_Read(event, run))
-            if time.thread_time() > end:
+                    by_reporter.setdefault(run.reporter, []).append(_Read(parcel, place, run))
+            if room <= 0 or time.thread_time() > end:
                 break
         if count:
-            self._write_all(self._updates(by_reporter))
+            self._write_all(self._updates({id_of(name): reads for name, reads in by_reporter.items()}))
             self._finish(last)
         self.is_behind = 0 < count < waiting
         return count

@@ -47,6 +47,8 @@ def portrait(name: str, sayings: Iterable[bytes]) -> Asset:
     said = list(map(_read, sayings))
 
     def best(part: str) -> _Said:
+        if len(said) == 1:
+            return said[0]
         return max(said, key=lambda one: (bool(it := getattr(one, part)), one.made, len(it), it))
 
     return Asset(

@@ -116,7 +116,7 @@ def _choose(names: Names, known: Known, group: list[Ref], located: Mapping[int, 
         # What has a name as a table is no mere file in another table's folder.
         if all(one.own for one in keys):
             yield from (located.get(key) for one in keys for key in one.above)
-        yield names.of_dataset(min(group, key=_preference))
+        yield names.of_dataset(min(group, key=_preference) if len(group) > 1 else group[0])
 
     used = frozenset(key for one in keys for key in (one.whole, *one.own, *one.above))
     return Resolved(next(filter(None, candidates())), used)

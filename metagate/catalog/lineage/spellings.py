@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from metagate.lineage.statements import Ref
@@ -26,6 +27,8 @@ _OPTIONS = re.compile(r"[?;].*", re.DOTALL)
 _DEEPEST = 32
 
 
+# There are few namespaces, and each name asks about its own several times.
+@lru_cache(1_000)
 def split_namespace(namespace: str) -> tuple[str, str]:
     """The system, such as `postgres://db:5432`, and whatever followed it after a slash."""
     match = _NAMESPACE.fullmatch(namespace)

@@ -155,3 +155,10 @@ def test_a_dataset_event_without_lineage_keeps_the_edges_of_an_earlier_one(store
         assert [row.owner for row in inventory.listed(view, [id_of("external.db.b")]).values()] == [
             "team:data"
         ]
+
+
+def test_a_step_stops_at_its_limit_of_bytes_and_says_that_more_waits(store, monkeypatch):
+    monkeypatch.setattr(draining, "BYTES_AT_ONCE", 5_000)
+    queue(store, *[event("j", ["a"])] * 150)
+    drain = Drain(store, Names())
+    assert [(drain.step(), drain.is_behind) for _ in range(3)] == [(100, True), (50, False), (0, False)]
