@@ -153,6 +153,18 @@ def pairs(lineage):
             "insert into out (a) select email from t on conflict (a) do update set b = excluded.a",
             "t.email>a t.email>b",
         ),
+        (
+            "mysql",
+            "insert into out (a) select n from t on duplicate key update a = t.email, b = values(a)",
+            "t.n>a t.email>a t.n>b",
+        ),
+        ("mysql", "replace into out select n, email from t", "t.n>a t.email>b"),
+        (
+            "duckdb",
+            "select email.lower() a, t.n.abs().sign() b, trim(id).upper() c, mine.f(n) d from t",
+            "t.email>a:transform t.n>b:transform t.id>c:transform t.n>d:transform",
+        ),
+        ("duckdb", "select mail.lower() a from unknown", "unknown.mail>a:transform"),
         ("postgres", "update out set a = email from t where b = t.id", "t.email>a t.id>*"),
         ("postgres", "update out set (a, b) = (select email, n from t)", "t.email>a t.n>b"),
         ("postgres", "update out set a = b, b = b + 1", "out.b>a"),

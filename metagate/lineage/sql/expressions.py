@@ -11,6 +11,9 @@ from metagate.lineage.sql.tables import Tables, Unreadable
 from metagate.lineage.statements import How
 from metagate.model.names import fold
 
+INSERTED = "excluded"
+"""The row that an upsert would have inserted."""
+
 
 class Expressions:
     def __init__(self, tables: Tables, query: Callable[[exp.Expr, Scope], Relation]) -> None:
@@ -64,6 +67,14 @@ class Expressions:
             value = scope.value([self._tables.spell(part) for part in node.parts])
             self.named.update(one for one in value if one.column)
             return value
+        if isinstance(node, exp.Identifier | exp.Dot) and (chain := _called_on(node, self._tables)):
+            parts = [self._tables.spell(part) for part in chain]
+            # Or else it is the schema of a function.
+            unlisted = self._tables.dialect == "duckdb" and scope.star.gap is not None
+            if unlisted or scope.lists(parts[0]) or (parts[1:] and scope.source(parts[0])):
+                return scope.value(parts)
+        if isinstance(node, exp.Anonymous) and node.name.lower() == "values" and len(node.expressions) == 1:
+            return scope.value([INSERTED, self._tables.spell(node.expressions[0])])
         if isinstance(node, exp.PositionalColumn | exp.Parameter) and node.name.isdigit() and scope.sources:
             # In other dialects `$1` is an argument.
             by_position = isinstance(node, exp.PositionalColumn) or self._tables.dialect == "snowflake"
@@ -75,6 +86,26 @@ class Expressions:
 
 def _is_bracketed_value(node: exp.Expr) -> bool:
     return isinstance(node, exp.Subquery) and not isinstance(node.this, exp.Query | exp.Values | exp.Table)
+
+
+def _called_on(node: exp.Identifier | exp.Dot, tables: Tables) -> list[exp.Expr]:
+    """The parts of a name before `.lower()`. sqlglot makes plain names of all the columns there."""
+    if isinstance(node.parent, exp.Dot) and node.arg_key == "expression":
+        return []
+    parts: list[exp.Expr] = []
+    first: exp.Expr = node
+    while isinstance(first, exp.Dot) and isinstance(first.expression, exp.Identifier):
+        parts.append(first.expression)
+        first = first.this
+    if not isinstance(first, exp.Identifier):
+        return []
+    inner: exp.Expr = node
+    while outer := inner.parent:
+        if isinstance(outer, exp.Dot) and inner.arg_key == "this" and isinstance(outer.expression, exp.Func):
+            return [first, *reversed(parts)]
+        tables.spend(1)
+        inner = outer
+    return []
 
 
 def _is_bound(column: exp.Column) -> bool:

@@ -128,6 +128,10 @@ class _Script:
                 self._tables.default = (path[1],)
             return
         try:
+            if len(tokens) == 2 and tokens[0].token_type is TokenType.REPLACE:
+                # sqlglot does not know MySQL's `REPLACE INTO`, whose values go where an insert's do.
+                own = text = f"INSERT {tokens[1].text}"
+                tokens = self._tables.dialect.tokenize(text)
             # The limit counts what the parser builds and throws away, which nesting can make exponential.
             [tree] = self._tables.dialect.parser(max_nodes=1000 + 20 * len(tokens)).parse(tokens, text)
         except Exception:  # sqlglot raises more than its own errors.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from metagate.lineage.sql.expressions import INSERTED
 from metagate.lineage.sql.queries import Queries
 from metagate.lineage.sql.relations import NOTHING, Column, Relation, through
 from metagate.lineage.sql.scopes import Scope
@@ -80,6 +81,10 @@ class Writes:
 
     def _insert(self, node: exp.Expr, scope: Scope, given: Scope | None = None) -> Iterator[Write]:
         query = node.expression or node.args.get("source")
+        conflict, around = node.args.get("conflict"), scope
+        if conflict and conflict.args.get("duplicate") and isinstance(query, exp.Select) and not given:
+            # MySQL's assignments may name the query's own tables, which reading it puts here.
+            given = around = self._queries.with_ctes(query, scope)
         relation = self._queries.query(query, scope, given) if query else Relation()
         if isinstance(node.this, exp.Directory):
             yield Write((), relation)
@@ -98,10 +103,9 @@ class Writes:
             names += [key.name for key in keys if isinstance(key, exp.Column) and key.name not in names]
         names = names or [name for name in self._columns(table) or () if fold(name) not in fixed]
         yield (write := _positional(table, relation, names))
-        if conflict := node.args.get("conflict"):
-            sources = [(fold(table[-1]), self._tables.relation(table)), ("excluded", write.relation)]
-            # MySQL's `VALUES(a)` and the query's own tables are found among the values inserted.
-            yield Write(table, self._assigned(conflict.expressions, Scope(scope, sources=sources), table))
+        if conflict:
+            sources = [(fold(table[-1]), self._tables.relation(table)), (INSERTED, write.relation)]
+            yield Write(table, self._assigned(conflict.expressions, Scope(around, sources=sources), table))
 
     def _inserts(self, node: exp.Expr) -> Iterator[Write]:
         scope = self._queries.with_ctes(node, Scope())
