@@ -1,8 +1,9 @@
 """The graph's edges as steps from one asset to the next, which values may take. Everything here blocks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from metagate.catalog.classification.origins import Origins
 from metagate.catalog.inventory.sightings import LINEAGE, read_assets
 from metagate.lineage.flows import CARRYING, is_slot, read_flows, read_slot
 from metagate.lineage.statements import Flow
@@ -39,13 +40,17 @@ def hops_of(
     view: View,
     edges: Sequence[Edge],
     tagged: Callable[[str], bool],
-    classified: Callable[[str], object] | None,
+    origins: Origins,
 ) -> Iterator[Hop]:
-    """Those from the names that are `tagged`, and from the columns that are `classified`."""
+    """Those from the names that are `tagged`, and from the columns and fields that are classified."""
+    classified = origins.classified if origins.classifying else None
     names = {row.id: row.name for row in inventory.listed(view, {edge.source for edge in edges}).values()}
     sources = {node for node, name in names.items() if tagged(name)}
     steps: list[_Step] = []
+    nested = classified_fields(view, names, origins)
     for edge in edges:
+        if edge.source in nested:
+            steps += _from_fields(_steps(names[edge.source], edge), nested[edge.source])
         if edge.source in sources:
             steps += _steps(names[edge.source], edge)
         elif classified and edge.flows and edge.source in names:
@@ -75,6 +80,25 @@ def hops_of(
         if known or not only_read:
             for holder in _holders(target_column, known):
                 yield Hop(source, column, target.name, holder, known)
+
+
+def classified_fields(view: View, assets: Iterable[int], origins: Origins) -> dict[int, dict[str, list[str]]]:
+    """By asset and folded column, the fields inside it whose names earn a propagating tag."""
+    found: dict[int, dict[str, list[str]]] = {}
+    for node, asset in read_assets(view, assets).items() if origins.classifying else ():
+        for column in asset.columns:
+            if "<" in column.type and (fields := origins.classified_fields(column.type)):
+                found.setdefault(node, {})[fold(column.name)] = fields
+    return found
+
+
+def _from_fields(steps: Iterable[_Step], fields: dict[str, list[str]]) -> Iterator[_Step]:
+    """A step that names the field needs no schema afterwards, so it outlasts the table."""
+    for step in steps:
+        column = step.source_column or step.target_column
+        outer = column if column in fields else column.partition(".")[0]
+        for field in fields.get(outer, ()) if step.target_column else ():
+            yield step._replace(source_column=f"{outer}.{field}")
 
 
 def edges_into(view: View, assets: Sequence[int]) -> list[Edge]:

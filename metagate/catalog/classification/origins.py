@@ -60,6 +60,10 @@ class Origins:
             known = self._by_column[column] = tuple(filter(self.propagates, tags))
         return known
 
+    def classified_fields(self, type_text: str) -> list[str]:
+        inferred = self._picture.index.classifiers.infer("", type_text)
+        return sorted({fold(field) for field, tag in inferred if field and self.propagates(tag)})
+
     def stops(self, name: str, column: str, tag: str) -> bool:
         stops = self._labelled(name).stops
         return bool(stops) and any(

@@ -7,7 +7,7 @@ from itertools import islice
 import msgspec
 from msgspec import Struct
 
-from metagate.catalog.classification.hops import edges_into
+from metagate.catalog.classification.hops import classified_fields, edges_into
 from metagate.catalog.classification.origins import Origins
 from metagate.catalog.classification.shifts import WATCHED, Shifts, shifts_of
 from metagate.catalog.classification.spread import Spread
@@ -162,6 +162,8 @@ class Propagator:
         if assets := inventory.listed_since(view, progress.assets, _ROWS_AT_ONCE):
             progress.assets = assets[-1].sequence
             self._follow_all(view, [row.id for row in assets if row.witness != LINEAGE], inward=True)
+            nested = classified_fields(view, (row.id for row in assets), self._spread.origins)
+            self._follow_all(view, list(nested), inward=False)
         behind = progress.edges - before >= _ROWS_AT_ONCE or len(assets) == _ROWS_AT_ONCE
         if progress.swept < progress.sweep_end:
             edges, swept = graph.edges_since(view, progress.swept, _ROWS_AT_ONCE)

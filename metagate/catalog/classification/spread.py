@@ -65,8 +65,7 @@ class Spread:
     def follow(self, view: View, edges: list[Edge]) -> list[Hop]:
         """Gives the hops that lack column lineage."""
         unsure = []
-        classified = self.origins.classified if self.origins.classifying else None
-        for hop in hops_of(view, edges, self._is_tagged, classified):
+        for hop in hops_of(view, edges, self._is_tagged, self.origins):
             if not hop.source_column or (
                 not hop.target_column and self._leaving((hop.source, hop.source_column), "")
             ):

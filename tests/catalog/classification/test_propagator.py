@@ -76,8 +76,9 @@ class Pipeline:
                 [Statement(reporter, self.clock, links=(Link(*ends, known),), **(through if job else {}))],
             )
 
-    def crawl(self, table, *columns):
+    def crawl(self, table, *columns, **typed):
         asset = Asset(name=f"m.s.{table}", kind="table", columns=[Column(name=one) for one in columns])
+        asset.columns.extend(Column(name=name, type=text) for name, text in typed.items())
         with self.store.write(Intent("test")) as transaction:
             put_sightings(transaction, CRAWL, {asset.name: asset})
 
@@ -219,6 +220,25 @@ def test_classifiers_are_origins_also_for_lineage_that_came_before_them(pipeline
     assert pipeline.reached() == {"b.contact": {"pii.phone"}, "b.login": {"pii.email"}}
     pipeline.policy(builtin_classifiers=["phone"])
     assert pipeline.reached() == {"b.contact": {"pii.phone"}}
+
+
+@pytest.mark.parametrize("job", [False, True])
+@pytest.mark.parametrize("schema_first", [False, True])
+def test_a_column_that_is_classified_by_a_field_inside_it_is_an_origin(pipeline, job, schema_first):
+    pipeline.policy(builtin_classifiers=["email"])
+    events = [
+        lambda: pipeline.say("a", "b", "buyer who transform", "buyer n count", "shop s copy", job=job),
+        lambda: pipeline.crawl("a", Buyer="struct<id:int64,Email:string>", shop="struct<id:int64>"),
+    ]
+    for happen in reversed(events) if schema_first else events:
+        assert pipeline.reached() == {}
+        happen()
+    assert pipeline.origins() == {"b.who": ["a.buyer.email"]}
+    pipeline.crawl("a", "id")
+    pipeline.restart()
+    assert pipeline.reached() == {"b.who": {"pii.email"}}
+    pipeline.tag("a.buyer", stopped=["pii"])
+    assert pipeline.reached() == {}
 
 
 def test_tags_from_sources_registrations_and_samples_are_origins(pipeline):
