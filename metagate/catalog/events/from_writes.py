@@ -20,6 +20,7 @@ from metagate.catalog.state.entries import (
     RULES,
     SAMPLED_TAGS,
     SOURCE_TAGS,
+    Annotation,
     Import,
     key_of,
 )
@@ -62,8 +63,18 @@ def spanning(event: Event, scopes: set[Path]) -> Record:
 
 def _of_policy(view: View, write: Write) -> Iterator[Record]:
     edits = events.edits_among(view, write.revision, _POLICY_KINDS)
-    if scopes := {_scope(value) for edit in edits for value in _values(edit)}:
+    scopes = {_scope(value) for edit in edits for value in _values(edit)}
+    for edit in events.edits_among(view, write.revision, [ANNOTATIONS.name]):
+        scopes.update(_regoverned(edit))
+    if scopes:
         yield spanning(_event(POLICY_CHANGED, write), scopes)
+
+
+def _regoverned(edit: Edit) -> Iterator[Path]:
+    """An annotation's name, if decisions may change there in a way that `tag_added` does not tell."""
+    old, new = (ANNOTATIONS.read(text) if text else Annotation("") for text in (edit.before, edit.after))
+    if (old.owner, set(old.stopped)) != (new.owner, set(new.stopped)) or not set(old.tags) <= set(new.tags):
+        yield parse_name(old.name or new.name)
 
 
 def _of_tags(view: View, write: Write, names: Names) -> Iterator[Record]:

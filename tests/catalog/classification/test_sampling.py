@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from itertools import islice
 
 import pytest
 
@@ -56,6 +57,9 @@ def test_a_sample_tags_columns_for_good_and_leaves_no_value_behind(serve, tmp_pa
         assert [mask.kind for mask in client.decide(*asked, columns=["c1"]).masks] == ["redact"]
         assert [one.source for one in client.explain(*asked, columns=["c1"]).tags] == ["sample"]
         assert not client.decide(Principal(user="pia"), "select", "shop.main.people", columns=["c1"]).allowed
+        with client.watch("shop.main.people", types=["tag_added"], cursor="oldest", timeout=60) as watch:
+            announced = {event.column: list(event.tags) for event in islice(watch, 2)}
+        assert announced == {"c1": ["pii.email"], "c2": ["pii.card"]}
 
         assert not client.set_tags("shop.main.people", column="c2", remove=["pii.card"]).warnings
         # Two later tables, so that a whole pass has gone by.

@@ -171,13 +171,29 @@ def test_only_tags_that_are_new_make_an_event_and_only_governors_learn_who_wrote
     cursor = now(client)
     revision = client.set_tags("lake.shop.people", column="id", add=["a"]).revision
     client.set_tags("lake.shop.people", column="id", add=["a", "b"])
-    client.set_tags("lake.shop.people", column="id", remove=["a"])
     client.annotate("lake.shop.people", description="no event")
     first, second = since(client, cursor)
     assert (first.type, first.name, first.column) == ("tag_added", "lake.shop.people", "id")
     assert (first.tags, second.tags, first.revision, first.author) == (["a"], ["b"], revision, "admin")
     assert [event.author for event in listed(client, cursor, principal=ANN)] == ["", ""]
     assert [event.author for event in listed(client, cursor, principal=STEWARD)] == ["admin", "admin"]
+
+
+def test_an_owner_a_removed_tag_and_a_stop_are_changes_of_policy(client):
+    name = "lake.shop.regoverned"
+    client.set_tags(name, column="id", add=["a"])
+    cursor = now(client)
+    writes = [
+        client.annotate(name, owner="group:new"),
+        client.annotate(name, owner=""),
+        client.set_tags(name, column="id", remove=["a"]),
+        client.set_tags(name, column="id", stop=["pii"]),
+        client.set_tags(name, column="id", resume=["pii"]),
+    ]
+    found = [(event.type, event.name, event.revision) for event in since(client, cursor)]
+    assert found == [("policy_changed", name, write.revision) for write in writes]
+    assert len(listed(client, cursor, principal=STEWARD)) == len(writes)
+    assert listed(client, cursor, principal=ANN) == []
 
 
 def test_a_tag_on_what_is_hidden_looks_absent_and_so_does_one_that_hides(client):
