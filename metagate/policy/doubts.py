@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from metagate.formats.documents import Place
 from metagate.formats.fields import suggest
 from metagate.model.names import Path, fold
+from metagate.model.roots import ROOTS, free_root
 from metagate.policy.patterns import format_pattern, has_wildcards
 from metagate.policy.schema import PolicyFile, RuleEntry
 from metagate.policy.stored import StoredRule
@@ -28,6 +29,13 @@ def about_rules(
                 ("rules", position, "tag"),
                 f'no file gives the tag "{rule.tag}", so only SetTags or a source can{advice}',
             )
+
+
+def about_propagation(file: PolicyFile, tags: Collection[str]) -> Iterator[Doubt]:
+    """`tags` are those that the whole policy gives out or has rules for."""
+    for position, tag in enumerate(file.propagate):
+        if tags and not any(f"{one}.".startswith(f"{tag}.") or tag.startswith(f"{one}.") for one in tags):
+            yield ("propagate", position), f'no file gives or matches the tag "{tag}"; {suggest(tag, tags)}'
 
 
 def about_other_entries(file: PolicyFile, mounts: Collection[str]) -> Iterator[Doubt]:
@@ -60,8 +68,9 @@ def _at(place: Place, messages: Iterable[str]) -> Iterator[Doubt]:
 
 
 def about_resource(resource: Path, mounts: Collection[str]) -> Iterator[str]:
-    if mounts and resource and fold(resource[0]) not in mounts and not has_wildcards(resource[0]):
-        yield f'no mount is named "{resource[0]}"; {suggest(resource[0], mounts)}'
+    top = resource[0] if mounts and resource and fold(resource[0]) not in mounts else ""
+    if top and not has_wildcards(top) and all(top != free_root(root, mounts) for root in ROOTS):
+        yield f'no mount is named "{top}", so only registered assets can be there; {suggest(top, mounts)}'
     if "," in (text := "".join(resource)):
         yield f"{format_pattern(resource)} is one name; write an entry for each"
     elif not text.isascii():

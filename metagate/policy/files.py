@@ -11,7 +11,7 @@ from metagate.formats.documents import MAX_PROBLEMS, Document, Place
 from metagate.formats.fields import normal_key
 from metagate.model import names
 from metagate.model.errors import InvalidFile
-from metagate.policy.doubts import about_other_entries, about_rules
+from metagate.policy.doubts import about_other_entries, about_propagation, about_rules
 from metagate.policy.rule_lists import RuleList
 from metagate.policy.rules import with_parents
 from metagate.policy.schema import PolicyFile, builtin_classifiers
@@ -116,7 +116,8 @@ def _repeats(files: Sequence[_File]) -> Iterator[str]:
 def _warnings(files: Sequence[_File], policy: StoredPolicy, mounts: Collection[str]) -> Iterator[str]:
     given = {tag for entry in policy.tags for tag in entry.tags}
     tags = dict.fromkeys(with_parents(given.union(classifier.tag for classifier in policy.classifiers)))
+    used = tags.keys() | {rule.tag for rule in policy.rules if rule.tag} if policy.propagate else set()
     for document, file, listed in files:
         doubts = about_rules(listed.rules, listed.doubts, tags), about_other_entries(file, mounts)
-        for place, message in chain(*doubts):
+        for place, message in chain(*doubts, about_propagation(file, used)):
             yield document.problem(place, message)

@@ -205,6 +205,15 @@ def _switch(value: Any) -> Any:
     return _ALL if str(value).strip().lower() in ("on", "true", "yes") else value
 
 
+def _named_tags(value: Any) -> Any:
+    """Beside `builtin_classifiers: on`, it is easily taken for a switch, and would then protect nothing."""
+    if value is None or is_off(value):
+        return ()
+    if _switch(value) == _ALL:
+        raise ValueError("list the tags that follow lineage, such as [pii]")
+    return value
+
+
 def builtin_classifiers(names: Collection[str]) -> list[StoredClassifier]:
     chosen = ((name, one) for name, one in BUILTINS.items() if name in names or _ALL in names)
     return [StoredClassifier(one.tag, (one.example,), name) for name, one in chosen]
@@ -216,6 +225,6 @@ class PolicyFile(Section):
     ] = ()
     classifiers: Annotated[Many[ClassifierEntry], _ABSENT] = ()
     tags: Annotated[Many[TagEntry], _ABSENT] = ()
-    propagate: Annotated[Many[Tag], _ABSENT] = ()
+    propagate: Annotated[Many[Tag], BeforeValidator(_named_tags)] = ()
     owners: Annotated[Many[OwnerEntry], _ABSENT] = ()
     rules: Annotated[Many[RuleEntry], _ABSENT] = ()

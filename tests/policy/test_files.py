@@ -192,8 +192,24 @@ def test_a_restriction_that_would_match_nothing_gets_a_warning(tmp_path, entry, 
 
 def test_what_is_valid_but_suspect_gets_a_warning(tmp_path):
     policy = read(tmp_path, PLAIN.replace('"010"', '"ssn*"'), mounts=["lakes"])
-    assert ':5: rule "read": resource: no mount is named "lake"; did you mean "lakes"?' in policy.warnings[0]
+    assert ':5: rule "read": resource: no mount is named "lake"' in policy.warnings[0]
+    assert 'did you mean "lakes"?' in policy.warnings[0]
     assert ':7: rule "read": columns: "ssn*" is an exact name' in policy.warnings[1]
+
+
+@pytest.mark.parametrize("top", ["jobs", "external", "dbt", "kinds"])
+def test_the_names_that_metagate_makes_need_no_mount(tmp_path, top):
+    assert read(tmp_path, PLAIN.replace("lake.no", f"{top}.no"), mounts=["lake"]).warnings == []
+
+
+@pytest.mark.parametrize("word", ["on", "true", "all"])
+def test_propagate_is_no_switch(tmp_path, word):
+    assert "propagate: list the tags that follow lineage" in refusal(tmp_path, f"propagate: {word}")
+
+
+def test_a_misspelt_tag_under_propagate_gets_a_warning(tmp_path):
+    [warning] = read(tmp_path, "builtin_classifiers: email\npropagate: [pii, pii.email.work, pi]").warnings
+    assert 'no file gives or matches the tag "pi"; did you mean "pii"?' in warning
 
 
 def test_a_pasted_invisible_character_in_a_name_gets_a_warning(tmp_path):

@@ -213,7 +213,7 @@ def test_an_awkward_name_is_tagged_like_any_other(server, segment):
 
 def test_a_name_under_no_mount_is_tagged_with_a_warning(server):
     assert server.call("SetTags", name="lkae.sales", add=["x"])["warnings"] == [
-        'no mount is named "lkae"; did you mean "lake"?'
+        'no mount is named "lkae", so only registered assets can be there; did you mean "lake"?'
     ]
 
 
