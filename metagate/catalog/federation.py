@@ -179,6 +179,13 @@ class Federation:
         limits.require_within("characters in a filter", len(text), limits.FILTER_LENGTH)
         path = path_of(request.name, "name")
         await self._state.at_least(request.min_revision, caller.deadline)
+        if not self._mounts.holding(path):
+            # It has none, but may well exist.
+            with self._deciding(caller, subject, "describe", request.name):
+                await self._stored.asset(api.GetAssetRequest(), path, self._lens(subject))
+                if text:
+                    raise InvalidArgument(f"{request.name} has no partition keys to filter on")
+            return api.ListPartitionsResponse()
         with self._deciding(caller, subject, "select", request.name):
             mount, focus = self._locate(path, self._lens(subject))
             path = focus.path

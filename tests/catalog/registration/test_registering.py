@@ -196,6 +196,14 @@ def test_a_hidden_dependency_gets_the_warning_of_an_unknown_one(deploys):
     assert real.replace("real", "fake") == fake
 
 
+def test_a_registered_asset_has_no_partitions_and_a_hidden_one_is_not_found(deploys):
+    deploys.register(asset("apps.flat", "topic"), asset("apps.vault.flat", "topic"))
+    assert not deploys.call("CatalogService/ListPartitions", "viewer", name="apps.flat").get("partitions")
+    for name in ("apps.vault.flat", "apps.absent"):
+        refusal = deploys.refusal("CatalogService/ListPartitions", "viewer", name=name)
+        assert refusal == ("not_found", f"{name} was not found")
+
+
 def test_a_column_that_a_dependency_lacks_gets_a_warning(deploys):
     reads = [
         {"name": "shop.main.orders", "columns": ["TOTAL", "totl"]},
