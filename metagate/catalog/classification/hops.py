@@ -14,6 +14,8 @@ from metagate.store.graph import Edge, edges_from, edges_to
 from metagate.store.view import View
 
 _UNKNOWN = (Flow("", "", "indirect"),)
+# Any other kind, such as a registered job, may pass on what it reads though it has no columns of its own.
+_KEEPING = frozenset({kinds.TABLE, kinds.VIEW, kinds.TOPIC, kinds.DASHBOARD, kinds.ALERT, kinds.METRIC})
 
 
 class Hop(NamedTuple):
@@ -77,7 +79,7 @@ def hops_of(
         # A job from an event holds no data. What it writes is reached through its slots.
         if not target or (target.kind == kinds.JOB and target.witness == LINEAGE):
             continue
-        if known or not only_read:
+        if known or not only_read or target.kind not in _KEEPING:
             for holder in _holders(target_column, known):
                 yield Hop(source, column, target.name, holder, known)
 

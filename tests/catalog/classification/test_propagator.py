@@ -76,8 +76,8 @@ class Pipeline:
                 [Statement(reporter, self.clock, links=(Link(*ends, known),), **(through if job else {}))],
             )
 
-    def crawl(self, table, *columns, **typed):
-        asset = Asset(name=f"m.s.{table}", kind="table", columns=[Column(name=one) for one in columns])
+    def crawl(self, table, *columns, kind="table", **typed):
+        asset = Asset(name=f"m.s.{table}", kind=kind, columns=[Column(name=one) for one in columns])
         asset.columns.extend(Column(name=name, type=text) for name, text in typed.items())
         with self.store.write(Intent("test")) as transaction:
             put_sightings(transaction, CRAWL, {asset.name: asset})
@@ -239,6 +239,19 @@ def test_a_column_that_is_classified_by_a_field_inside_it_is_an_origin(pipeline,
     assert pipeline.reached() == {"b.who": {"pii.email"}}
     pipeline.tag("a.buyer", stopped=["pii"])
     assert pipeline.reached() == {}
+
+
+@pytest.mark.parametrize("kind", ["job", "service", "ml_feature"])
+def test_a_job_that_says_which_columns_it_reads_passes_their_tags_on_by_name(pipeline, kind):
+    pipeline.crawl("load", kind=kind)
+    pipeline.crawl("board", kind="dashboard")
+    pipeline.crawl("b", "email", "phone")
+    pipeline.say("a", "load", "email - indirect")
+    pipeline.say("a", "board", "email - indirect")
+    pipeline.say("load", "b")
+    pipeline.tag("a.email", "pii")
+    pipeline.tag("a.phone", "pii")
+    assert pipeline.reached().keys() == {"load.email", "b.email"}
 
 
 def test_tags_from_sources_registrations_and_samples_are_origins(pipeline):
