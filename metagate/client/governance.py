@@ -1,9 +1,8 @@
 """The arguments and results of the governance RPCs. Each write gets its idempotency key here, once."""
 
-import secrets
 from collections.abc import Iterable, Mapping
 
-from metagate.client.described import Call, PagedCall, several
+from metagate.client.described import Call, PagedCall, new_key, several
 from metagate.v1 import governance_pb2 as governance
 from metagate.v1.model_pb2 import Principal
 
@@ -36,7 +35,7 @@ def set_tags(
         dry_run=dry_run,
         principal=principal,
         expected_version=expected_version,
-        idempotency_key=_new_key(),
+        idempotency_key=new_key(),
     )
     return Call("SetTags", request, timeout, writes=not dry_run)
 
@@ -69,7 +68,7 @@ def annotate(
         certification=certification,
         principal=principal,
         expected_version=expected_version,
-        idempotency_key=_new_key(),
+        idempotency_key=new_key(),
     )
     return Call("Annotate", request, timeout, writes=True)
 
@@ -91,7 +90,7 @@ def put_rules(
 ) -> Call[governance.PutRulesResponse]:
     """Create rules, or replace those that have the same ids: all or none."""
     request = governance.PutRulesRequest(
-        rules=rules, expected_versions=expected_versions, principal=principal, idempotency_key=_new_key()
+        rules=rules, expected_versions=expected_versions, principal=principal, idempotency_key=new_key()
     )
     return Call("PutRules", request, timeout, writes=True)
 
@@ -105,7 +104,7 @@ def delete_rule(
 ) -> Call[governance.DeleteRuleResponse]:
     """Delete a rule that was written through the API."""
     request = governance.DeleteRuleRequest(
-        id=id, expected_version=expected_version, principal=principal, idempotency_key=_new_key()
+        id=id, expected_version=expected_version, principal=principal, idempotency_key=new_key()
     )
     return Call("DeleteRule", request, timeout, writes=True)
 
@@ -135,10 +134,6 @@ def roll_back_policy(
         revision=revision,
         include_files=include_files,
         expected_revision=expected_revision,
-        idempotency_key=_new_key(),
+        idempotency_key=new_key(),
     )
     return Call("RollBackPolicy", request, timeout, writes=True)
-
-
-def _new_key() -> str:
-    return secrets.token_hex(16)
