@@ -69,7 +69,10 @@ class Database:
         self._inode: int | None = None
         self._kept: list[_Kept] = []
         # Transactions are begun by hand, since each kind needs its own words.
-        self._engine = create_engine(self._url, isolation_level="AUTOCOMMIT", pool_timeout=LOCK_SECONDS)
+        # The SQLite connection that was used last still has its pages and its compiled statements.
+        self._engine = create_engine(
+            self._url, isolation_level="AUTOCOMMIT", pool_timeout=LOCK_SECONDS, pool_use_lifo=bool(self.file)
+        )
         (_set_up_sqlite if self.file else _set_up_postgresql)(self._engine)
 
     def __str__(self) -> str:

@@ -15,6 +15,7 @@ _LAST_CHARACTER = "\U0010ffff"
 
 _COLUMNS = tables.entries.c
 _VALUES = select(_COLUMNS.key, _COLUMNS.value).where(_COLUMNS.kind == bindparam("kind"))
+_MARK = select(tables.marks.c.value).where(tables.marks.c.name == bindparam("name"))
 _FIRST_VALUES = _VALUES.order_by(_COLUMNS.key).limit(PAGE)
 _NEXT_VALUES = _FIRST_VALUES.where(_COLUMNS.key > bindparam("after"))
 # Every write runs these, and making a statement takes longer than running it.
@@ -76,7 +77,7 @@ class View:
 
     def mark(self, name: str) -> str:
         """A note that jobs leave for themselves. It is in no log, and empty until it is set."""
-        return self.connection.scalar(select(tables.marks.c.value).where(tables.marks.c.name == name)) or ""
+        return self.connection.scalar(_MARK, {"name": name}) or ""
 
     def oldest_revision(self) -> int:
         return self.connection.scalar(select(func.min(tables.changes.c.revision))) or 0

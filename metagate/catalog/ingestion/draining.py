@@ -16,7 +16,7 @@ from metagate.store.store import Store
 
 POLL_SECONDS = 0.25
 # A step, and each job that it wakes, costs as much as hundreds of events. So a stream of them gathers longer.
-BUSY_POLL_SECONDS = 1.0
+BUSY_POLL_SECONDS = 1.5
 BUSY_EVENTS = 200
 MEASURE_SECONDS = 1.0
 # A replica that lost to another leaves the work to that one for so long.
