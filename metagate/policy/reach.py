@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from metagate.model.names import Path, fold
+from metagate.policy.facts import Facts
 from metagate.policy.index import PolicyIndex
 from metagate.policy.matching import in_force
+from metagate.policy.question import Subject
 from metagate.policy.rules import ACTION_BITS, ALLOW, DENY, OWNER, Rule
 
 _DESCRIBE = ACTION_BITS["describe"]
@@ -46,6 +48,17 @@ def reach_of(index: PolicyIndex, names: set[str], now: float, mounts: Sequence[s
                 regions.setdefault(rule.rank, set()).add(Region(pattern, rule.tag, name == OWNER))
                 until = min(until, rule.expires or until)
     return Reach(regions, until)
+
+
+def reaches(facts: Facts, subject: Subject) -> bool:
+    """False if no allow of the subject's lies on the name, which then needs no decision to be refused."""
+    names = facts.names_of(subject)
+    for table in facts.cover.rules:
+        for name in names:
+            for rule in table.get(name, ()):
+                if rule.effect == ALLOW:
+                    return True
+    return any(tagged.keys() & names for tagged in facts.cover.tagged)
 
 
 def _hides_whole_assets(rule: Rule) -> bool:

@@ -6,8 +6,7 @@ Import it where it is first needed: a server with nothing to index never loads t
 import json
 import struct
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,15 +66,19 @@ def _schema() -> tantivy.Schema:
 _SCHEMA = _schema()
 
 
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except BaseException as error:
+class _Reading:
+    """Turns the library's errors into `Damaged`. As a generator it would cost as much as a read."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: object) -> None:
         # A panic in the library is not an `Exception`, and its class cannot be imported.
-        if isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException":
+        if kind and (issubclass(kind, ValueError | OSError) or kind.__name__ == "PanicException"):
             raise Damaged(str(error)) from None
-        raise
+
+
+_READING = _Reading()
 
 
 def _create(folder: Path) -> None:
@@ -87,7 +90,7 @@ def _create(folder: Path) -> None:
 
 
 def _open(folder: Path) -> tantivy.Index:
-    with _reading():
+    with _READING:
         index = tantivy.Index.open(str(folder))
         index.config_reader("manual")
         return index
@@ -153,7 +156,7 @@ class IndexReader:
     def __init__(self, folder: Path, earlier: "IndexReader | None" = None) -> None:
         """The files that an `earlier` reader of the folder has mapped need not be paged in again."""
         self._index: tantivy.Index = earlier._index if earlier else _open(folder)
-        with _reading():
+        with _READING:
             if earlier:
                 self._index.reload()
             self._searcher = self._index.searcher()
@@ -162,22 +165,27 @@ class IndexReader:
         """Those that match all the queries, highest first."""
         parts = [(Occur.Must, query) for query in queries]
         query = parts[0][1] if len(parts) == 1 else Query.boolean_query(parts)
-        with _reading():
+        with _READING:
             return self._searcher.search(query, limit, count=False, order_by_field="standing").hits
 
     def data(self, address: tantivy.DocAddress) -> bytes:
-        with _reading():
+        with _READING:
             return bytes(self._searcher.doc(address).get_first("data") or b"")
 
     def count(self, field: Field, text: str) -> int:
         """About how many have the term. It takes no search."""
-        with _reading():
+        with _READING:
             return self._searcher.doc_freq(field, text)
+
+    def terms(self, field: Field, start: str, limit: int) -> list[str]:
+        """Some of those that begin with `start`. It takes no search."""
+        with _READING:
+            return [term for term, _ in self._searcher.terms_with_prefix(field, start, limit=limit)]
 
     def usage(self) -> dict[int, int]:
         """By id, where it is not zero."""
         query = Query.range_query(_SCHEMA, "usage", tantivy.FieldType.Integer, 1, None)
-        with _reading():
+        with _READING:
             searcher = self._searcher
             found = [address for _, address in self.best([query], max(1, searcher.num_docs))]
             ids, levels = (searcher.fast_field_values(field, found) for field in ("id", "usage"))

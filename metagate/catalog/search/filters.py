@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
 
 from metagate.catalog.search import keys
 from metagate.catalog.search.keys import place_key, value_key
@@ -22,6 +24,7 @@ _VALUES: dict[str, Callable[[Profile], Iterable[str]]] = {
     "domain": lambda profile: (profile.notes.domain,),
     "tag": Profile.tags,
 }
+_with_parents = lru_cache(maxsize=1_024)(with_parents)
 _LETTERS = {"kind": keys.KIND, "owner": keys.OWNER, "domain": keys.DOMAIN, "tag": keys.TAG}
 
 
@@ -49,13 +52,13 @@ class Filters:
     def admit(self, profile: Profile) -> bool:
         for field, wanted in self.wanted.items():
             values = _VALUES[field](profile)
-            if set(map(fold, with_parents(values) if field == "tag" else values)).isdisjoint(wanted):
+            if set(map(fold, _with_parents(frozenset(values)) if field == "tag" else values)).isdisjoint(wanted):
                 return False
         return True
 
 
 def facets_of(profiles: Sequence[Profile]) -> Iterator[api.Facet]:
     for field, values in _VALUES.items():
-        counts = Counter([value for profile in profiles for value in values(profile) if value])
+        counts = Counter(filter(None, chain.from_iterable(map(values, profiles))))
         for value, count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:MOST_FACET_VALUES]:
             yield api.Facet(field=field, value=value, count=count)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
-from metagate.catalog.search.documents import words_of_column
+from metagate.catalog.search.columns import ColumnMatcher
 from metagate.catalog.search.filters import facets_of
 from metagate.catalog.search.grades import Grades
 from metagate.catalog.search.keys import place_key
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 COUNTED = 100
 """How many hits `total` and the facets cover, unless a page reaches further."""
 DEEPEST = 5_000
-_DESCRIPTION_LENGTH, _MOST_COLUMNS = 300, 5
+_DESCRIPTION_LENGTH = 300
 _REMEMBERED_PRINCIPALS = 256
 
 
@@ -49,8 +49,9 @@ class Finder:
         grades = Grades(task.text, task.named, partial(reader.count, "label"))
         sieve = Sieve(task, reader, self._require_tags)
         hits = sieve.hits(grades, _bounds(task), partial(self._reach, task), counted + 1)
+        columns = ColumnMatcher(grades.sought(sieve.typos))
         reply = api.SearchResponse(
-            hits=[_hit(profile, grades, sieve.typos) for profile in hits[task.start : end]],
+            hits=[_hit(profile, columns) for profile in hits[task.start : end]],
             total=min(len(hits), counted),
             approximate=sieve.gave_up or len(hits) > counted,
             facets=facets_of(hits[:counted]),
@@ -87,16 +88,11 @@ def _bounds(task: Task) -> list["Query"]:
     return [] if clause == EVERYTHING else [compile_clause(clause)]
 
 
-def _hit(profile: Profile, grades: Grades, typos: int) -> api.Hit:
+def _hit(profile: Profile, columns: ColumnMatcher) -> api.Hit:
     card, notes = profile.card, profile.notes
     description = notes.description or card.comment
     if len(description) > _DESCRIPTION_LENGTH:
         description = description[: _DESCRIPTION_LENGTH - 1] + "…"
-    matched = {
-        name: count
-        for name in profile.columns
-        if (count := grades.words_among(words_of_column(profile, name), typos))
-    }
     return api.Hit(
         name=card.name,
         kind=card.kind,
@@ -106,5 +102,5 @@ def _hit(profile: Profile, grades: Grades, typos: int) -> api.Hit:
         sla=notes.sla,
         certification=notes.certification,
         tags=sorted(profile.tags()),
-        columns=sorted(matched, key=lambda name: -matched[name])[:_MOST_COLUMNS],
+        columns=columns.best(profile),
     )

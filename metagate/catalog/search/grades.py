@@ -44,6 +44,15 @@ class Grade(NamedTuple):
     """Whether the query is the asset's name, and so has no typo."""
 
 
+class Sought(NamedTuple):
+    """A word of the query."""
+
+    word: str
+    runs: list[str]
+    """It and its neighbours, run together."""
+    edits: int
+
+
 class Grades:
     """For one search."""
 
@@ -54,13 +63,6 @@ class Grades:
         self._words = words = query_words(text)
         self._common = {word for word in words if count(word) >= COMMON_FROM}
         self._runs = [self._runs_at(at) for at in range(len(words))]
-        self._starts = [
-            (
-                word,
-                [f" {word}" if len(word) > 1 else f" {word} ", *(f" {run}" for run in runs if run[0] != RUN)],
-            )
-            for word, runs in zip(words, self._runs, strict=True)
-        ]
 
     def __iter__(self) -> Iterator[Grade]:
         last = None
@@ -68,15 +70,11 @@ class Grades:
             if grade != last:
                 yield (last := grade)
 
-    def words_among(self, terms: str, typos: int) -> int:
-        """How many of the words match one of the terms, which have spaces between them."""
-        found, spaced = 0, f" {terms} ".replace(RUN, "")
-        for word, starts in self._starts:
-            if any(map(spaced.__contains__, starts)):
-                found += 1
-            elif typos and (edits := min(typos, self._typos(word))):
-                found += any(is_near(word, term, edits) for term in spaced.split())
-        return found
+    def sought(self, typos: int) -> list[Sought]:
+        return [
+            Sought(word, [run for run in runs if run[0] != RUN], min(typos, self._typos(word)))
+            for word, runs in zip(self._words, self._runs, strict=True)
+        ]
 
     def _best_first(self) -> Iterator[Grade]:
         words, exact, begun = self._words, self._exact, self._begun

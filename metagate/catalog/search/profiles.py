@@ -1,6 +1,7 @@
 """An asset with what the log says of it. The indexer makes one to index, and a worker to answer with."""
 
 from collections.abc import Collection
+from itertools import filterfalse
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
@@ -46,7 +47,7 @@ class Profile(Struct, gc=False):
 
 def profile_of(card: Card, facts: Facts, picture: Picture) -> Profile:
     asset_tags = set(card.tags)
-    column_tags = {name: set(tags) for name, tags in card.column_tags.items()}
+    column_tags = {name: set(tags) for name, tags in card.column_tags.items()} if card.column_tags else {}
     if facts.cover.tags or facts.cover.column_tags:
         for column, placement in facts.placements(card.columns):
             if column is None:
@@ -68,14 +69,20 @@ def profile_of(card: Card, facts: Facts, picture: Picture) -> Profile:
 
 
 def _classify(card: Card, classifiers: Classifiers, column_tags: dict[str, set[str]]) -> None:
-    known = _inferred.get(classifiers)
-    if known is None or len(known) > _MOST_REMEMBERED:
-        known = _inferred[classifiers] = {}
-    for name in set(card.columns) - classifiers.by_name.untagged:
-        if (tags := known.get(name)) is None:
-            tags = known[name] = [tag for _, tag in classifiers.infer(name, "")]
-        if tags:
-            column_tags.setdefault(name, set()).update(tags)
+    by_name = classifiers.by_name
+    for name in filterfalse(by_name.untagged.__contains__, card.columns):
+        if by_name.tags(name):
+            column_tags.setdefault(name, set()).update(_tags_by_name(name, classifiers))
     for name, type_text in card.types.items():
         if classifiers.by_type.tags(type_text):
             column_tags.setdefault(name, set()).update(tag for _, tag in classifiers.infer(name, type_text))
+
+
+def _tags_by_name(name: str, classifiers: Classifiers) -> list[str]:
+    """Without their parents."""
+    known = _inferred.get(classifiers)
+    if known is None or len(known) > _MOST_REMEMBERED:
+        known = _inferred[classifiers] = {}
+    if (tags := known.get(name)) is None:
+        tags = known[name] = [tag for _, tag in classifiers.infer(name, "")]
+    return tags

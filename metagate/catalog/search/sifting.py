@@ -15,10 +15,12 @@ from metagate.catalog.state.pictures import Picture
 from metagate.model.errors import Unavailable
 from metagate.model.names import Path, parse_name
 from metagate.policy.facts import Facts
+from metagate.policy.reach import reaches
 from metagate.policy.sight import UNSURE, sight
 from metagate.policy.visibility import permits, permitted_columns
-from metagate.store.search_clauses import Clause
+from metagate.store.search_clauses import NOTHING, Clause
 from metagate.store.search_index import Candidate, Damaged, IndexReader, compile_clause
+from metagate.store.search_vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from tantivy import Query
@@ -47,6 +49,8 @@ class Sieve:
         self._reader = reader
         self._require_tags = require_tags
         self._now = time.time()
+        self._confined = False
+        """Whether so many were refused that only the subject's reach is searched from here on."""
         self._found: dict[int, Profile] = {}
         self._refused: dict[int, Profile | None] = {}
 
@@ -54,22 +58,30 @@ class Sieve:
         self, grades: Grades, bounds: list["Query"], reach: Callable[[], list["Query"]], most: int
     ) -> list[Profile]:
         """In an order that nothing hidden has a part in. `reach` gives the bounds of the subject's rules."""
-        found, best, named = self._found, self._reader.best, False
+        found, named = self._found, False
+        vocabulary, tried = Vocabulary(self._reader), set[Clause]([NOTHING])
         for grade in grades:
             if grade.typos > self.typos and (named or len(found) >= _ENOUGH_WITHOUT[grade.typos]):
                 break
-            self.typos, queries = grade.typos, [compile_clause(grade.clause), *bounds]
-            # Those of the better grades come up again.
-            limit = (1 + _REFUSED_PER_HIT) * most + len(self._refused) + _REFUSED_AT_FIRST + 1
-            candidates = best(queries, limit)
-            patience = MOST_REFUSED if len(candidates) <= _FEW else _REFUSED_AT_FIRST
-            if not self._sift(grade, candidates, most, patience):
-                reached = _in_two_goes(self._reader, queries + reach(), limit)
-                self.gave_up = not self._sift(grade, reached, most, MOST_REFUSED)
+            self.typos = grade.typos
+            if (clause := vocabulary.reduce(grade.clause)) not in tried:
+                tried.add(clause)
+                self._take(grade, [compile_clause(clause), *bounds], reach, most)
             named = named or (grade.whole and bool(found))
             if self.gave_up or len(found) == most:
                 break
         return list(found.values())
+
+    def _take(self, grade: Grade, queries: list["Query"], reach: Callable[[], list["Query"]], most: int) -> None:
+        # Those of the better grades come up again.
+        limit = (1 + _REFUSED_PER_HIT) * most + len(self._refused) + _REFUSED_AT_FIRST + 1
+        if not self._confined:
+            candidates = self._reader.best(queries, limit)
+            patience = MOST_REFUSED if len(candidates) <= _FEW else _REFUSED_AT_FIRST
+            self._confined = not self._sift(grade, candidates, most, patience)
+        if self._confined:
+            reached = _in_two_goes(self._reader, queries + reach(), limit)
+            self.gave_up = not self._sift(grade, reached, most, MOST_REFUSED)
 
     def _sift(self, grade: Grade, candidates: Iterable[Candidate], most: int, patience: int) -> bool:
         """False if too many were refused."""
@@ -105,7 +117,7 @@ class Sieve:
             except Unavailable:
                 return None
             if sight(facts, subject, self._now) == UNSURE:
-                if not permits(index, subject, "describe", path, self._now):
+                if not (reaches(facts, subject) and permits(index, subject, "describe", path, self._now)):
                     return None
                 types = dict.fromkeys(card.columns, "") | card.types
                 kept = set(permitted_columns(index, subject, "describe", path, types, self._now))
