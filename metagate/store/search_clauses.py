@@ -20,6 +20,8 @@ class Term(Struct, frozen=True):
 class Prefix(Struct, frozen=True):
     field: Field
     text: str
+    broad: bool = False
+    """Whether it may well begin thousands of terms, which are then not worth listing."""
 
 
 class Near(Struct, frozen=True):

@@ -168,9 +168,9 @@ class IndexReader:
         with _READING:
             return self._searcher.search(query, limit, count=False, order_by_field="standing").hits
 
-    def data(self, address: tantivy.DocAddress) -> bytes:
+    def data(self, addresses: Iterable[tantivy.DocAddress]) -> list[bytes]:
         with _READING:
-            return bytes(self._searcher.doc(address).get_first("data") or b"")
+            return [found.get_first("data") or b"" for found in map(self._searcher.doc, addresses)]
 
     def count(self, field: Field, text: str) -> int:
         """About how many have the term. It takes no search."""

@@ -40,7 +40,7 @@ class Vocabulary:
         field, text = clause.field, clause.text
         if isinstance(clause, Term):
             return clause if self._reader.count(field, text) else NOTHING
-        if len(text) < _SPELLED_OUT_FROM:
+        if clause.broad or len(text) < _SPELLED_OUT_FROM:
             return clause
         terms = self._reader.terms(field, text, _MOST_SPELLED_OUT + 1)
         return clause if len(terms) > _MOST_SPELLED_OUT else any_of(*(Term(field, one) for one in terms))

@@ -52,7 +52,9 @@ class Filters:
     def admit(self, profile: Profile) -> bool:
         for field, wanted in self.wanted.items():
             values = _VALUES[field](profile)
-            if set(map(fold, _with_parents(frozenset(values)) if field == "tag" else values)).isdisjoint(wanted):
+            if set(map(fold, _with_parents(frozenset(values)) if field == "tag" else values)).isdisjoint(
+                wanted
+            ):
                 return False
         return True
 

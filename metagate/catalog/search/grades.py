@@ -106,7 +106,8 @@ class Grades:
 
     def _begun(self, field: Field, at: int) -> Clause:
         word = self._words[at]
-        whole = any_of(Term(field, spellings([word])[1]), *(Prefix(field, run) for run in self._runs[at]))
+        runs = (Prefix(field, run, broad=run[0] == RUN and len(self._common) > 1) for run in self._runs[at])
+        whole = any_of(Term(field, spellings([word])[1]), *runs)
         # One letter begins a word of nearly every table.
         if field == "name" or (len(word) > 1 and word not in self._common):
             return any_of(Prefix(field, word), whole)
@@ -115,8 +116,11 @@ class Grades:
     def _mistyped(self, typos: int, field: Field, at: int) -> Clause:
         if not (edits := min(typos, self._typos(word := self._words[at]))):
             return self._begun(field, at)
+        # Two are allowed only if nothing has matched in any other way.
+        if edits > 1:
+            return Near(field, word, edits)
         # A lone word may be several, as `userem` and `useremial` are.
-        several = any_of(Prefix(field, RUN + word), Near(field, RUN + word, 1))
+        several = any_of(Prefix(field, RUN + word, broad=True), Near(field, RUN + word, 1))
         return any_of(
             self._begun(field, at), Near(field, word, edits), several if len(self._words) == 1 else NOTHING
         )

@@ -24,7 +24,8 @@ from metagate.store.search_clauses import (
 
 _WILDCARDS = {ANY_RUN: r"[^\x00]*", ANY_ONE: r"[^\x00]"}
 _WILDCARD = re.compile(f"[{ANY_RUN}{ANY_ONE}]")
-_JOINED = 40
+# Compiling an expression holds the interpreter, for under a millisecond with this many patterns in it.
+_JOINED = 12
 _ODD = re.compile(r"[^A-Za-z0-9_]")
 
 

@@ -1,12 +1,13 @@
 """Going through the index's candidates, best first, and keeping those that a principal may see."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec import DecodeError
 
-from metagate.catalog.search.cards import read_card
+from metagate.catalog.search.cards import Card, read_card
 from metagate.catalog.search.documents import words_by_field
 from metagate.catalog.search.grades import Grade, Grades, holds
 from metagate.catalog.search.profiles import Profile, profile_of
@@ -23,7 +24,7 @@ from metagate.store.search_index import Candidate, Damaged, IndexReader, compile
 from metagate.store.search_vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from tantivy import Query
+    from tantivy import DocAddress, Query
 
 MOST_REFUSED = 2_000
 """How many candidates may turn out to be hidden before a search gives up."""
@@ -33,6 +34,7 @@ _ENOUGH_WITHOUT = {1: 5, 2: 1}
 # is done only if there are more than a few candidates, and most of the first are refused.
 _FEW = 200
 _REFUSED_AT_FIRST, _REFUSED_PER_HIT = 40, 2
+_AT_ONCE = 32
 
 
 class Sieve:
@@ -72,7 +74,9 @@ class Sieve:
                 break
         return list(found.values())
 
-    def _take(self, grade: Grade, queries: list["Query"], reach: Callable[[], list["Query"]], most: int) -> None:
+    def _take(
+        self, grade: Grade, queries: list["Query"], reach: Callable[[], list["Query"]], most: int
+    ) -> None:
         # Those of the better grades come up again.
         limit = (1 + _REFUSED_PER_HIT) * most + len(self._refused) + _REFUSED_AT_FIRST + 1
         if not self._confined:
@@ -86,44 +90,59 @@ class Sieve:
     def _sift(self, grade: Grade, candidates: Iterable[Candidate], most: int, patience: int) -> bool:
         """False if too many were refused."""
         found, refused = self._found, self._refused
-        for standing, address in candidates:
-            if standing in found:
-                continue
-            profile = refused[standing] if standing in refused else self._seen(self._reader.data(address))
-            if profile and (grade.by_name or _still_matches(profile, grade.clause)):
-                found[standing] = profile
-                refused.pop(standing, None)
-                if len(found) == most:
-                    break
-            else:
-                # What matches this well only through a hidden column may yet match less well.
-                refused[standing] = profile
-                if len(refused) > patience + _REFUSED_PER_HIT * len(found):
-                    return False
+        rest = (candidate for candidate in candidates if candidate[0] not in found)
+        while some := list(islice(rest, min(most - len(found), _AT_ONCE))):
+            seen = iter(self._seen([address for standing, address in some if standing not in refused]))
+            for standing, _ in some:
+                profile = refused.pop(standing) if standing in refused else next(seen)
+                if profile and (grade.by_name or _still_matches(profile, grade.clause)):
+                    found[standing] = profile
+                else:
+                    # What matches this well only through a hidden column may yet match less well.
+                    refused[standing] = profile
+                    if len(refused) > patience + _REFUSED_PER_HIT * len(found):
+                        return False
         return True
 
-    def _seen(self, data: bytes) -> Profile | None:
+    def _seen(self, addresses: list["DocAddress"]) -> list[Profile | None]:
+        """A step at a time for them all, which keeps each step's code in the processor's caches."""
         try:
-            card = read_card(data)
+            cards = list(map(read_card, self._reader.data(addresses)))
         except (DecodeError, UnicodeError) as error:
             raise Damaged(str(error)) from None
-        path, index, subject = parse_name(card.name), self._picture.index, self._subject
+        picture = self._picture
+        places = [Facts(picture.index, parse_name(card.name)) for card in cards]
+        shown = list(map(self._shown_columns, cards, places))
+        return [
+            None if kept is None else self._profile(card, facts, kept)
+            for card, facts, kept in zip(cards, places, shown, strict=True)
+        ]
+
+    def _shown_columns(self, card: Card, facts: Facts) -> Sequence[str] | None:
+        """None if the asset itself is hidden."""
+        path, index, subject = facts.path, facts.index, self._subject
         if not self._presence.shows(path, card.kind, card.witness):
             return None
-        facts, kept = Facts(index, path), None
-        if subject:
-            try:
-                self._require_tags(self._picture, path)
-            except Unavailable:
-                return None
-            if sight(facts, subject, self._now) == UNSURE:
-                if not (reaches(facts, subject) and permits(index, subject, "describe", path, self._now)):
-                    return None
-                types = dict.fromkeys(card.columns, "") | card.types
-                kept = set(permitted_columns(index, subject, "describe", path, types, self._now))
+        if subject is None:
+            return card.columns
+        try:
+            self._require_tags(self._picture, path)
+        except Unavailable:
+            return None
+        if not reaches(facts, subject):
+            return None
+        if sight(facts, subject, self._now) != UNSURE:
+            return card.columns
+        if not permits(index, subject, "describe", path, self._now):
+            return None
+        types = dict.fromkeys(card.columns, "") | card.types
+        return permitted_columns(index, subject, "describe", path, types, self._now)
+
+    def _profile(self, card: Card, facts: Facts, kept: Sequence[str]) -> Profile | None:
+        """None if a filter leaves it out."""
         profile = profile_of(card, facts, self._picture)
-        if kept is not None and len(kept) < len(card.columns):
-            profile = profile.narrowed(kept)
+        if len(kept) < len(card.columns):
+            profile = profile.narrowed(set(kept))
         return profile if self._filters.admit(profile) else None
 
 

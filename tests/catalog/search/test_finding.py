@@ -190,3 +190,28 @@ def test_counts_are_bounded_and_say_so(large):
 def test_a_search_that_gives_up_on_hidden_columns_says_so(large):
     reply = large.find("amount", "blinkered")
     assert (reply.total, reply.approximate) == (0, True)
+
+
+def test_a_hit_names_its_matching_column_wherever_the_typos_are(node):
+    word = "shipments"
+    node.put(["lake.a.t"], ["id", f"late_{word}", "lateShipments", "ship"])
+    node.enforce({"rules": [allow("u", "*")]})
+
+    def slips(text):
+        for at in range(len(text) - 1):
+            yield text[:at] + text[at + 1] + text[at] + text[at + 2 :]
+            yield text[:at] + "x" + text[at + 1 :]
+            yield text[:at] + "x" + text[at:]
+
+    twice = sorted({again for once in slips(word) for again in slips(once)})
+    replies = [node.find(text, "u") for text in [*slips(word), *random.Random(1).sample(twice, 60)]]
+    columns = [list(hit.columns) for reply in replies for hit in reply.hits]
+    assert len(columns) > 70
+    assert all(one == ["late_shipments", "lateShipments"] for one in columns)
+
+
+@pytest.mark.parametrize("count", [1, 6, 7, 30])
+def test_a_prefix_finds_all_that_it_begins_however_many_words_that_is(node, count):
+    node.put(tables := [f"lake.a.ship{number}x" for number in range(count)], ["id"])
+    node.enforce({"rules": [allow("u", "*")]})
+    assert names(node.find("shi", "u")) == set(tables)
