@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from metagate.catalog.inventory.sightings import CRAWL, REGISTRATION
+from metagate.catalog.inventory.sightings import CRAWL
 from metagate.catalog.selection import Selection
 from metagate.catalog.settings import MountSettings
 from metagate.model.names import Case, Path, fold
@@ -22,9 +22,7 @@ class Presence:
             self.digests[fold(name)] = digest(repr(options))
 
     def shows(self, path: Path, kind: str, witness: str) -> bool:
-        """A registration stands by itself. What was crawled goes with its mount, whose tags protected it."""
-        if witness == REGISTRATION:
-            return True
+        """What a mount leaves out is hidden, whoever tells of it. What was crawled goes with its mount."""
         if (selection := self._selections.get(path[0])) is None:
             return witness != CRAWL
         return selection.shows(path[1:], kind)

@@ -17,9 +17,11 @@ from metagate.catalog.search.indexer import Indexer
 from metagate.catalog.search.presence import Presence
 from metagate.catalog.search.sifting import MOST_REFUSED
 from metagate.catalog.search.tasks import Task
+from metagate.catalog.settings import MountSettings
 from metagate.catalog.state.pictures import blank_picture, redraw, whole_store
 from metagate.catalog.state.publishing import publish
 from metagate.model.errors import Unavailable
+from metagate.model.names import Case
 from metagate.policy.files import read_policy
 from metagate.policy.question import Subject
 from metagate.store.inventory import EPOCH
@@ -59,10 +61,10 @@ class Node:
         with self.store.view() as view:
             self.picture = redraw(blank_picture(), whole_store(view), view.position)
 
-    def find(self, text, user, groups=(), start=0, size=100, mounts=(), closed=()):
+    def find(self, text, user, groups=(), start=0, size=100, mounts=(), closed=(), present=()):
         folder, state = Published(self.folder, str(self.store)).read()
         subject, filters = Subject(user, groups, None), Filters(SearchRequest(mounts=mounts))
-        task = Task(text, None, filters, subject, self.picture, Presence(()), list(closed), start, size)
+        task = Task(text, None, filters, subject, self.picture, Presence(present), list(closed), start, size)
         return self.finder.find(task, folder, state.commits)[0]
 
     def close(self):
@@ -215,3 +217,10 @@ def test_a_prefix_finds_all_that_it_begins_however_many_words_that_is(node, coun
     node.put(tables := [f"lake.a.ship{number}x" for number in range(count)], ["id"])
     node.enforce({"rules": [allow("u", "*")]})
     assert names(node.find("shi", "u")) == set(tables)
+
+
+def test_a_registration_does_not_bring_back_what_its_mount_excludes(node):
+    node.put(["lake.a.plans", "lake.a.orders", "unmounted.a.plans"], ["codename"])
+    node.enforce({"rules": [allow("u", "*")]})
+    lake = "lake", MountSettings(adapter="sql", exclude=["a.plans"]), Case.INSENSITIVE
+    assert names(node.find("codename", "u", present=[lake])) == {"lake.a.orders", "unmounted.a.plans"}
