@@ -163,7 +163,8 @@ def test_a_real_dbt_build_names_nine_dashboards_for_a_table_and_three_for_a_colu
     assert "ERROR=1 SKIP=0" in (built := run_dbt(tmp_path, "build").stdout), built
     # The models are built in another database than the mounted one.
     warned = ingest("dbt", tmp_path, mount="built").err
-    assert warned.startswith("warning: no crawl has found built.main.") and warned.count("warning") == 1
+    assert warned.startswith("warning: no crawl has found built.main.")
+    assert warned.count("warning") == 1
 
     def dashboards(column=""):
         affected = impact("built.main.raw_orders", column).values()
