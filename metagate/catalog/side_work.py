@@ -1,11 +1,12 @@
 """Sharing the interpreter with the loop that decides, for work that somebody is waiting for."""
 
+import gc
 import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -31,6 +32,19 @@ def _lower_priority() -> None:
     if sys.platform == "linux":
         with suppress(OSError):
             os.nice(_NICENESS)
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For work that makes many objects and no cycles. Each collection that they set off would stop the loop.
+
+    The first of several to end turns the collector on again, so that a run of them cannot keep it off.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 class Pace:

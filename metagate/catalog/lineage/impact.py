@@ -14,7 +14,7 @@ from metagate.catalog.lineage.walks import MOST_STEPS, Walk
 from metagate.catalog.links import learn_links
 from metagate.catalog.requests import path_of
 from metagate.catalog.serving import Serving
-from metagate.catalog.side_work import Pace, side_threads
+from metagate.catalog.side_work import Pace, side_threads, uncollected
 from metagate.lineage.flows import is_slot, read_flows
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument, MetagateError, NotFound, SourceRefused, Unavailable
@@ -128,6 +128,7 @@ class Impact:
                     return _Start(asset, exists=True, has_column=True)
         return _Start(asset, exists, has_column=False)
 
+    @uncollected()
     def _walk(self, request: api.GetImpactRequest, sight: Sight, reply: api.GetImpactResponse) -> None:
         depth = min(request.max_depth or MAX_DEPTH, MAX_DEPTH)
         most = min(request.max_assets or DEFAULT_ASSETS, MAX_ASSETS)
@@ -147,6 +148,7 @@ class Impact:
             arrivals = write_affected(reply, view, walk, sight)
             if request.with_edges:
                 write_edges(reply, view, pace, start, arrivals, upstream=request.upstream)
+        sight.forget()
         if sight.waits_for_tags():
             reply.warnings.append("a mount is left out until its tags have been imported")
 

@@ -54,6 +54,11 @@ class Sight:
             self.shown[node] = name, kind, owner or declared
         return names
 
+    def forget(self) -> None:
+        """Free what `look` has gathered, which the loop would otherwise have to."""
+        self.shown.clear()
+        self._families.clear()
+
     def is_mounted_in(self, path: Path, kind: str) -> bool:
         """False for what a mount's `include` and `exclude` leave out."""
         mount = self._selective.get(path[0])
