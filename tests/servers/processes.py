@@ -1,6 +1,7 @@
 """Starting and stopping the servers that tests talk to, all on loopback."""
 
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -23,9 +24,11 @@ QUIET_ENVIRONMENT = {
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Below those that the kernel hands out, which any connection may take before a server binds."""
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port := 10_000 + secrets.randbelow(22_000)))
+            return port
 
 
 def listening(port):
