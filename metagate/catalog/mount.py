@@ -85,7 +85,7 @@ class Mount:
         self.has_links = isinstance(adapter, Linking)
         self._source = Source(name, adapter, settings.timeout, settings.threads)
         self._reader = CachedReader(cache, settings.ttl, settings.max_stale)
-        self._selection = Selection(settings.include, settings.exclude, self.case)
+        self.selection = Selection(settings.include, settings.exclude, self.case)
         self._follower: asyncio.Task[None] | None = None
 
     def start(self) -> None:
@@ -97,7 +97,7 @@ class Mount:
 
     async def children(self, path: Path, deadline: float | None) -> Answer[Listing]:
         """Sorted by name."""
-        if not self._selection.shows(path[1:]):
+        if not self.selection.shows(path[1:]):
             raise NotFound
         last: Listing | None = self._reader.last(path, LISTING)
 
@@ -109,14 +109,14 @@ class Mount:
             shown = [
                 child
                 for child in by_name.values()
-                if self._selection.shows((*path[1:], child.name), child.kind)
+                if self.selection.shows((*path[1:], child.name), child.kind)
             ]
             children = PackedChildren(sorted(shown))
             size = children.size + sum(map(len, listing.gaps)) + _HOLDER_BYTES
             return Listing(children, [redact(gap) for gap in listing.gaps]), size
 
         answer = await self._read(path, LISTING, fetch, deadline)
-        if not answer.value.children and not self._selection.shows(path[1:], TABLE):
+        if not answer.value.children and not self.selection.shows(path[1:], TABLE):
             await self.asset(path, deadline)  # Only a container may show on the way to what is included.
         return answer
 
@@ -134,7 +134,7 @@ class Mount:
     ) -> Answer[PackedAsset]:
         if len(path) == 1:
             return Answer(PackedAsset.of(Asset(name=self.name, kind=CATALOG)), time.time(), stale=False)
-        if not self._selection.shows(path[1:]):
+        if not self.selection.shows(path[1:]):
             raise NotFound
 
         def fetch(call: Call) -> tuple[PackedAsset, int]:
@@ -168,7 +168,7 @@ class Mount:
 
     def shows(self, path: Path, kind: str) -> bool:
         """Whether `include` and `exclude` leave the name in."""
-        return self._selection.shows(path[1:], kind)
+        return self.selection.shows(path[1:], kind)
 
     async def uncached(self, path: Path, work: Callable[[Call], T]) -> T:
         """Run `work` as every use of the source is run. It is tried again if the source is unavailable."""
@@ -249,6 +249,6 @@ class Mount:
         )
 
     def _finish(self, given: Asset, path: Path) -> Asset:
-        if not self._selection.shows(path[1:], given.kind):
+        if not self.selection.shows(path[1:], given.kind):
             raise NotFound
-        return as_served(given, path, self.case, self._selection)
+        return as_served(given, path, self.case, self.selection)

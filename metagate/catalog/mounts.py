@@ -8,6 +8,7 @@ from typing import Any
 from metagate.adapters import Adapter
 from metagate.cache.answers import AnswerCache
 from metagate.catalog.mount import Mount
+from metagate.catalog.selection import Selection
 from metagate.catalog.settings import MountSettings
 from metagate.model.names import Case, Path, fold
 
@@ -36,6 +37,9 @@ class Mounts:
         """The mount of a name, by that mount's case rule."""
         mount = self.find(path[0])
         return None if mount and mount.case is Case.SENSITIVE and mount.name != path[0] else mount
+
+    def selections(self) -> dict[str, Selection]:
+        return {mount.name: mount.selection for mount in self}
 
     def forget(self, path: Path) -> int:
         """Drop what is cached at and below a name, or everything for `()`. Gives how many answers went."""

@@ -14,11 +14,11 @@ class Selection:
         self._folds = case is Case.INSENSITIVE
         self._include = [_folded(pattern) if self._folds else pattern for pattern in include] or [()]
         self._exclude = list(map(_folded, exclude))
-        self._is_whole = not (include or exclude)
+        self.is_whole = not (include or exclude)
 
     def shows(self, path: Path, kind: str | None = None) -> bool:
         """With no `kind`, whether it would as a container, which may lead to something included."""
-        if self._is_whole:
+        if self.is_whole:
             return True
         folded = _folded(path)
         if any(len(pattern) <= len(path) and agrees(pattern, folded) for pattern in self._exclude):

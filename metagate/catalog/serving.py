@@ -7,6 +7,7 @@ from metagate.catalog.governance.writer import Writer
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.mounts import Mounts
 from metagate.catalog.principals import Principals
+from metagate.catalog.queries.running import Queries
 from metagate.catalog.recorder import Recorder
 from metagate.catalog.state.live import LiveState
 from metagate.store.store import Store
@@ -23,3 +24,4 @@ class Serving(NamedTuple):
     store_is_temporary: bool
     data_dir: Path
     audit_folder: Path
+    queries: Queries

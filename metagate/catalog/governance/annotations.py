@@ -148,7 +148,7 @@ class Annotations:
         self, authority: Authority, path: Path, column: str, tags: set[str]
     ) -> api.SetTagsResponse:
         serving = self._serving
-        sight = Sight(serving, authority.picture, authority.subject)
+        sight = Sight(authority.picture, serving.state.layout, serving.mounts.selections(), authority.subject)
         reply = await asyncio.wrap_future(
             _PREVIEWING.submit(
                 dry_run, serving.store, serving.audit_folder, authority, sight, path, column, tags

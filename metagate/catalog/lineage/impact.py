@@ -1,6 +1,7 @@
 """What a change would affect, for a principal."""
 
 import asyncio
+from collections.abc import Mapping
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -12,9 +13,11 @@ from metagate.catalog.lineage.impact_replies import cut_short, write_affected, w
 from metagate.catalog.lineage.sight import Sight, spelled
 from metagate.catalog.lineage.walks import MOST_STEPS, Walk
 from metagate.catalog.links import learn_links
+from metagate.catalog.queries.ground import Ground
 from metagate.catalog.requests import path_of
+from metagate.catalog.selection import Selection
 from metagate.catalog.serving import Serving
-from metagate.catalog.side_work import Pace, side_threads, uncollected
+from metagate.catalog.side_work import Pace, uncollected
 from metagate.lineage.flows import is_slot, read_flows
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument, MetagateError, NotFound, SourceRefused, Unavailable
@@ -42,7 +45,6 @@ class _Start(NamedTuple):
 class Impact:
     def __init__(self, serving: Serving) -> None:
         self._serving = serving
-        self._threads = side_threads("impact")
 
     async def get_impact(self, request: api.GetImpactRequest, caller: Caller) -> api.GetImpactResponse:
         serving = self._serving
@@ -54,7 +56,7 @@ class Impact:
         revision = (await serving.state.at_least(request.min_revision, caller.deadline)).position.revision
         reply = api.GetImpactResponse(name=format_name(path))
         try:
-            sight = await self._admit(request, path, subject, caller, reply)
+            await self._admit(request, path, subject, caller, reply)
         except Hidden as error:
             serving.recorder.checked(caller, subject, "describe", request.name, False, revision)
             raise NotFound(str(error)) from None
@@ -63,11 +65,8 @@ class Impact:
                 serving.recorder.failed(caller, subject.user, "describe", request.name, error, revision)
             raise
         serving.recorder.checked(caller, subject, "describe", request.name, True, revision)
-        await asyncio.wrap_future(self._threads.submit(self._walk, request, sight, reply))
-        return reply
-
-    def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        walk = partial(_walk, request, reply, serving.mounts.selections(), subject)
+        return await serving.queries.run("impact", walk, serving.state.picture.position.revision)
 
     async def _admit(
         self,
@@ -76,10 +75,10 @@ class Impact:
         subject: Subject | None,
         caller: Caller,
         reply: api.GetImpactResponse,
-    ) -> Sight:
+    ) -> None:
         """Raises unless the name and the column may exist and be seen. Hidden and absent have one wording."""
         serving, column, absent = self._serving, request.column, f"{request.name} was not found"
-        sight = Sight(serving, serving.state.picture, subject)
+        sight = self._sight(subject)
         if not sight.lens.lists(path):
             raise Hidden(absent)
         serving.state.require_tags(sight.lens.picture, path)
@@ -97,7 +96,7 @@ class Impact:
                     asset, exists = None, True
                     reply.warnings.append("its source did not answer, so the name could not be checked")
             has_column = has_column or _has(asset, column)
-        sight, kind = Sight(serving, serving.state.picture, subject), asset.kind if asset else ""
+        sight, kind = self._sight(subject), asset.kind if asset else ""
         if not exists or not sight.is_mounted_in(path, kind):
             raise NotFound(absent)
         if not sight.lens.shows(path, kind):
@@ -110,7 +109,6 @@ class Impact:
                 raise Hidden(absent)
         if kind in CONTAINERS:
             reply.warnings.append(f"{reply.name} is a {kind}; the lineage of what it holds is not included")
-        return sight
 
     def _look_up(self, name: str, column: str) -> _Start:
         """A dropped asset or column may still be asked about while lineage names it."""
@@ -128,29 +126,42 @@ class Impact:
                     return _Start(asset, exists=True, has_column=True)
         return _Start(asset, exists, has_column=False)
 
-    @uncollected()
-    def _walk(self, request: api.GetImpactRequest, sight: Sight, reply: api.GetImpactResponse) -> None:
-        depth = min(request.max_depth or MAX_DEPTH, MAX_DEPTH)
-        most = min(request.max_assets or DEFAULT_ASSETS, MAX_ASSETS)
-        causes = {
-            "depth": f"more lies beyond the limit of {depth} steps",
-            "nodes": f"more is affected than the limit of {most:,} assets",
-            "steps": f"the walk reached its limit of {MOST_STEPS:,} edges and column flows",
-        }
-        start, columns = id_of(reply.name), [request.column] if request.column else []
-        with self._serving.store.view() as view:
-            sight.look(view, [start], pace := Pace())
-            walk = Walk(view, partial(sight.look, view, pace=pace), pace, upstream=request.upstream)
-            if limit := walk.run(start, reply.name, columns, depth, most):
-                cut_short(reply, causes[limit])
-            if not columns:
-                walk.add_notes()
-            arrivals = write_affected(reply, view, walk, sight)
-            if request.with_edges:
-                write_edges(reply, view, pace, start, arrivals, upstream=request.upstream)
-        sight.forget()
-        if sight.waits_for_tags():
-            reply.warnings.append("a mount is left out until its tags have been imported")
+    def _sight(self, subject: Subject | None) -> Sight:
+        state = self._serving.state
+        return Sight(state.picture, state.layout, self._serving.mounts.selections(), subject)
+
+
+@uncollected()
+def _walk(
+    request: api.GetImpactRequest,
+    begun: api.GetImpactResponse,
+    mounts: Mapping[str, Selection],
+    subject: Subject | None,
+    ground: Ground,
+) -> api.GetImpactResponse:
+    reply = api.GetImpactResponse(name=begun.name, warnings=begun.warnings)
+    sight = Sight(ground.picture, ground.layout, mounts, subject)
+    depth = min(request.max_depth or MAX_DEPTH, MAX_DEPTH)
+    most = min(request.max_assets or DEFAULT_ASSETS, MAX_ASSETS)
+    causes = {
+        "depth": f"more lies beyond the limit of {depth} steps",
+        "nodes": f"more is affected than the limit of {most:,} assets",
+        "steps": f"the walk reached its limit of {MOST_STEPS:,} edges and column flows",
+    }
+    start, columns = id_of(reply.name), [request.column] if request.column else []
+    with ground.store.view() as view:
+        sight.look(view, [start], pace := Pace())
+        walk = Walk(view, partial(sight.look, view, pace=pace), pace, upstream=request.upstream)
+        if limit := walk.run(start, reply.name, columns, depth, most):
+            cut_short(reply, causes[limit])
+        if not columns:
+            walk.add_notes()
+        arrivals = write_affected(reply, view, walk, sight)
+        if request.with_edges:
+            write_edges(reply, view, pace, start, arrivals, upstream=request.upstream)
+    if sight.waits_for_tags():
+        reply.warnings.append("a mount is left out until its tags have been imported")
+    return reply
 
 
 def _has(asset: Asset | None, column: str) -> bool:

@@ -4,8 +4,9 @@ import time
 from collections.abc import Collection, Hashable, Iterable, Mapping
 
 from metagate.catalog.lens import Lens
-from metagate.catalog.serving import Serving
+from metagate.catalog.selection import Selection
 from metagate.catalog.side_work import Pace
+from metagate.catalog.state.layout import Layout
 from metagate.catalog.state.pictures import Picture
 from metagate.model.errors import Unavailable
 from metagate.model.names import Path, fold, parse_name
@@ -19,9 +20,9 @@ from metagate.v1.model_pb2 import Asset
 
 
 class Sight:
-    """Made on the serving loop."""
-
-    def __init__(self, serving: Serving, picture: Picture, subject: Subject | None) -> None:
+    def __init__(
+        self, picture: Picture, layout: Layout, mounts: Mapping[str, Selection], subject: Subject | None
+    ) -> None:
         self.lens = Lens(picture, subject)
         self.shown: dict[int, tuple[str, str, str]] = {}
         """The name, the kind and the owner of each node that `look` has let through."""
@@ -29,13 +30,9 @@ class Sight:
         """Those of them that may have hidden columns."""
         self._subject = subject
         self._families: dict[str, tuple[Siblings, dict[Hashable, tuple[bool, str]]]] = {}
-        self._require_tags = serving.state.require_tags
-        self._held_back = [
-            mount.name for mount in serving.mounts if subject and self._lacks_tags((mount.name,))
-        ]
-        self._selective = {
-            mount.name: mount for mount in serving.mounts if mount.settings.include or mount.settings.exclude
-        }
+        self._require_tags = layout.require_tags
+        self._held_back = [name for name in mounts if subject and self._lacks_tags((name,))]
+        self._selective = {name: selection for name, selection in mounts.items() if not selection.is_whole}
 
     def look(self, view: View, nodes: Iterable[int], pace: Pace | None = None) -> Mapping[int, str]:
         """The names of those that exist and may be described."""
@@ -54,15 +51,10 @@ class Sight:
             self.shown[node] = name, kind, owner or declared
         return names
 
-    def forget(self) -> None:
-        """Free what `look` has gathered, which the loop would otherwise have to."""
-        self.shown.clear()
-        self._families.clear()
-
     def is_mounted_in(self, path: Path, kind: str) -> bool:
         """False for what a mount's `include` and `exclude` leave out."""
-        mount = self._selective.get(path[0])
-        return mount is None or mount.shows(path, kind)
+        selection = self._selective.get(path[0])
+        return selection is None or selection.shows(path[1:], kind)
 
     def waits_for_tags(self) -> bool:
         """Whether a whole mount is held back, whatever the walk has met."""

@@ -1,14 +1,14 @@
-"""One worker's reading of the index. Everything here blocks, and any thread may call it."""
+"""One process's reading of the index. Everything here blocks, and any thread may call it."""
 
 import threading
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path as Folder
 from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
+from metagate.catalog.queries.ground import Ground
 from metagate.catalog.search.columns import ColumnMatcher
 from metagate.catalog.search.filters import facets_of
 from metagate.catalog.search.grades import Grades
@@ -18,7 +18,6 @@ from metagate.catalog.search.profiles import Profile
 from metagate.catalog.search.sifting import Sieve
 from metagate.catalog.search.tasks import Task
 from metagate.catalog.state.pictures import Picture
-from metagate.model.names import Path
 from metagate.policy.reach import reach_of
 from metagate.store.search_clauses import EVERYTHING, NOTHING, Among, all_of, without
 from metagate.store.search_index import IndexReader, compile_clause
@@ -35,20 +34,21 @@ _REMEMBERED_PRINCIPALS = 256
 
 
 class Finder:
-    def __init__(self, require_tags: Callable[[Picture, Path], None]) -> None:
-        self._require_tags = require_tags
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._open: tuple[Folder, int, IndexReader] | None = None
         self._reaches: LRUCache[object, tuple[float, list[Query]]] = LRUCache(_REMEMBERED_PRINCIPALS)
 
-    def find(self, task: Task, folder: Folder, commits: int) -> tuple[api.SearchResponse, bool]:
+    def find(
+        self, task: Task, ground: Ground, folder: Folder, commits: int
+    ) -> tuple[api.SearchResponse, bool]:
         """Also says whether there is another page. Raises `Damaged`."""
         end = min(task.start + task.size, DEEPEST)
         counted = max(COUNTED, end)
         reader = self._reader(folder, commits)
         grades = Grades(task.text, task.named, partial(reader.count, "label"))
-        sieve = Sieve(task, reader, self._require_tags)
-        hits = sieve.hits(grades, _bounds(task), partial(self._reach, task), counted + 1)
+        sieve = Sieve(task, ground, reader)
+        hits = sieve.hits(grades, _bounds(task), partial(self._reach, task, ground.picture), counted + 1)
         columns = ColumnMatcher(grades.sought(sieve.typos))
         reply = api.SearchResponse(
             hits=[_hit(profile, columns) for profile in hits[task.start : end]],
@@ -66,8 +66,8 @@ class Finder:
                 self._open = folder, commits, IndexReader(folder, self._open[2])
             return self._open[2]
 
-    def _reach(self, task: Task) -> list["Query"]:
-        picture, subject, mounts = task.picture, task.subject, tuple(task.filters.wanted.get("mount", ()))
+    def _reach(self, task: Task, picture: Picture) -> list["Query"]:
+        subject, mounts = task.subject, tuple(task.filters.wanted.get("mount", ()))
         if subject is None:
             return []
         key, now = (picture.position, frozenset(subject.names), mounts), time.time()
@@ -80,6 +80,9 @@ class Finder:
             with self._lock:
                 self._reaches[key] = reach.until, queries
         return queries
+
+
+FINDER = Finder()
 
 
 def _bounds(task: Task) -> list["Query"]:

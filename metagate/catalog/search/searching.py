@@ -1,23 +1,23 @@
-"""Searching, for a principal: waiting for the index, and handing the work to a thread."""
+"""Searching, for a principal: waiting for the index, and handing the work on."""
 
 import asyncio
 import logging
 import math
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from metagate.catalog.caller import Caller
 from metagate.catalog.lens import Lens
 from metagate.catalog.mount import Mount
 from metagate.catalog.paging import page_size, read_token, write_token
+from metagate.catalog.queries.ground import Ground
 from metagate.catalog.search.filters import Filters
 from metagate.catalog.search.presence import Presence
 from metagate.catalog.search.tasks import Task
 from metagate.catalog.search.words import query_words
 from metagate.catalog.serving import Serving
-from metagate.catalog.side_work import side_threads
 from metagate.catalog.state.live import DEADLINE_SHARE, PATIENCE_SECONDS
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument, NotReady, ResourceExhausted
@@ -25,9 +25,6 @@ from metagate.model.names import fold, format_name, parse_name
 from metagate.store.inventory import id_of
 from metagate.store.search_folder import Published, State
 from metagate.v1 import catalog_pb2 as api
-
-if TYPE_CHECKING:
-    from metagate.catalog.search.finding import Finder
 
 DEFAULT_HITS, MOST_HITS = 20, 200
 MOST_WORDS = 64
@@ -44,8 +41,6 @@ class Search:
     def __init__(self, serving: Serving) -> None:
         self._serving = serving
         self._published = Published(serving.data_dir, str(serving.store))
-        self._threads = side_threads("search")
-        self._finder: Finder | None = None
         self._under_way = 0
         self._presence: tuple[list[Mount], Presence] = [], Presence(())
 
@@ -59,9 +54,6 @@ class Search:
             return await self._search(request, caller)
         finally:
             self._under_way -= 1
-
-    def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
 
     async def _search(self, request: api.SearchRequest, caller: Caller) -> api.SearchResponse:
         state = self._serving.state
@@ -81,8 +73,9 @@ class Search:
         reply = api.SearchResponse()
         if indexed.serving:
             presence = self._presence_of(mounts)
-            task = Task(text, self._id_of(text), filters, subject, picture, presence, closed, start, size)
-            reply, more = await asyncio.wrap_future(self._threads.submit(self._find, task, folder, indexed))
+            task = Task(text, self._id_of(text), filters, subject, presence, closed, start, size)
+            find = partial(_find, task, self._published, folder, indexed)
+            reply, more = await self._serving.queries.run("search", find, picture.position.revision)
             reply.next_page_token = write_token(str(start + size), question) if more else ""
         # Whether or not anything in a closed mount matches, which would tell of it.
         if not indexed.has(hoped) or any(Lens(picture, subject).lists((name,)) for name in closed):
@@ -121,21 +114,23 @@ class Search:
                 raise NotReady(_why_behind(found[1] if found else None, revision))
             await asyncio.sleep(0.01 if waited < 1 else 0.05)
 
-    def _find(self, task: Task, folder: Path, indexed: State) -> tuple[api.SearchResponse, bool]:
-        # Imported here, so that a server which nobody searches never loads tantivy.
-        from metagate.catalog.search.finding import Finder
-        from metagate.store.search_index import Damaged
 
-        self._finder = self._finder or Finder(self._serving.state.require_tags)
-        try:
-            return self._finder.find(task, folder, indexed.commits)
-        except Damaged as error:
-            newer = self._published.read()
-            if newer and newer[0] != folder and newer[1].serving:
-                return self._find(task, *newer)
-            log.warning("the search index in %s cannot be read: %s", folder, error)
-            self._published.report_damage(folder)
-            raise NotReady("the search index is damaged, and is being rebuilt; try again") from None
+def _find(
+    task: Task, published: Published, folder: Path, indexed: State, ground: Ground
+) -> tuple[api.SearchResponse, bool]:
+    # Imported here, so that a server which nobody searches never loads tantivy.
+    from metagate.catalog.search.finding import FINDER
+    from metagate.store.search_index import Damaged
+
+    try:
+        return FINDER.find(task, ground, folder, indexed.commits)
+    except Damaged as error:
+        newer = published.read()
+        if newer and newer[0] != folder and newer[1].serving:
+            return _find(task, published, *newer, ground)
+        log.warning("the search index in %s cannot be read: %s", folder, error)
+        published.report_damage(folder)
+        raise NotReady("the search index is damaged, and is being rebuilt; try again") from None
 
 
 def _start_of(position: str) -> int:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from msgspec import DecodeError
 
+from metagate.catalog.queries.ground import Ground
 from metagate.catalog.search.cards import Card, read_card
 from metagate.catalog.search.documents import words_by_field
 from metagate.catalog.search.grades import Grade, Grades, holds
 from metagate.catalog.search.profiles import Profile, profile_of
 from metagate.catalog.search.tasks import Task
-from metagate.catalog.state.pictures import Picture
 from metagate.model.errors import Unavailable
-from metagate.model.names import Path, parse_name
+from metagate.model.names import parse_name
 from metagate.policy.facts import Facts
 from metagate.policy.reach import reaches
 from metagate.policy.sight import UNSURE, sight
@@ -40,16 +40,14 @@ _AT_ONCE = 32
 class Sieve:
     """One search, under one revision of the policy. It blocks."""
 
-    def __init__(
-        self, task: Task, reader: IndexReader, require_tags: Callable[[Picture, Path], None]
-    ) -> None:
+    def __init__(self, task: Task, ground: Ground, reader: IndexReader) -> None:
         self.gave_up = False
         self.typos = 0
         """How many were allowed in a word."""
-        self._picture, self._subject = task.picture, task.subject
+        self._picture, self._subject = ground.picture, task.subject
         self._presence, self._filters = task.presence, task.filters
         self._reader = reader
-        self._require_tags = require_tags
+        self._require_tags = ground.layout.require_tags
         self._now = time.time()
         self._confined = False
         """Whether so many were refused that only the subject's reach is searched from here on."""

@@ -1,10 +1,9 @@
-"""One search, as the serving loop hands it to a thread."""
+"""One search, as the serving loop hands it on."""
 
 from typing import NamedTuple
 
 from metagate.catalog.search.filters import Filters
 from metagate.catalog.search.presence import Presence
-from metagate.catalog.state.pictures import Picture
 from metagate.policy.question import Subject
 
 
@@ -14,7 +13,6 @@ class Task(NamedTuple):
     """The id that the text would have as a full name."""
     filters: Filters
     subject: Subject | None
-    picture: Picture
     presence: Presence
     closed: list[str]
     """The folded names of the mounts whose tags are awaited."""

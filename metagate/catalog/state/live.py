@@ -5,17 +5,16 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from metagate.catalog.state.barrier import Barrier
+from metagate.catalog.state.layout import Layout
 from metagate.catalog.state.pictures import Picture, blank_picture
 from metagate.catalog.state.tailing import INVALIDATE, PROPAGATE, SAMPLE, Step, Tail
-from metagate.model.errors import MetagateError, NotReady, Unavailable
-from metagate.model.links import MountedCatalog
-from metagate.model.names import Case, Path, fold, format_name, parse_name
-from metagate.policy.links import targets_of
+from metagate.model.errors import MetagateError, NotReady
+from metagate.model.names import Path, fold, parse_name
 from metagate.store.records import NOWHERE, SERVER
 
 POLL_SECONDS = 0.04
@@ -45,9 +44,7 @@ class LiveState:
         self._worker = worker
         self._max_outage = max_outage
         self._forget = forget
-        self._cases: Mapping[str, Case] = {}
-        self._catalogs: Mapping[str, MountedCatalog] = {}
-        self._importing: frozenset[str] = frozenset()
+        self.layout = Layout()
         self._began = time.monotonic()
         self._current_at = -math.inf
         self._waiting: SimpleQueue[asyncio.Future[str]] = SimpleQueue()
@@ -55,13 +52,11 @@ class LiveState:
         self._rescuing: asyncio.Task[None] | None = None
         self._sweeps: set[asyncio.Task[None]] = set()
 
-    def configure(
-        self, cases: Mapping[str, Case], importing: frozenset[str], catalogs: Mapping[str, MountedCatalog]
-    ) -> None:
+    def configure(self, layout: Layout) -> None:
         """For when the mounts change."""
-        self._cases, self._importing, self._catalogs = cases, importing, catalogs
-        self.picture.index.set_cases(cases)
-        self.picture.index.catalogs = catalogs
+        self.layout = layout
+        self.picture.index.set_cases(layout.cases)
+        self.picture.index.catalogs = layout.catalogs
 
     async def start(self) -> None:
         """Returns after the first try, even if the store is down."""
@@ -105,29 +100,11 @@ class LiveState:
         self._barrier.raise_to(self._worker, min(revision, self.picture.position.revision))
 
     def awaits_tags(self, mount: str) -> bool:
-        return fold(mount) in self._importing and fold(mount) not in self.picture.unread
+        return fold(mount) in self.layout.importing and fold(mount) not in self.picture.unread
 
     def require_tags(self, picture: Picture, path: Path) -> None:
-        """Refuse a name whose source's tags should be enforced and are not known, or a link to one."""
-        if not self._importing:
-            return
-        self._require_own_tags(picture, path)
-        for target in targets_of(picture.index, path) if fold(path[0]) in self._catalogs else ():
-            try:
-                self._require_own_tags(picture, target)
-            except Unavailable:
-                raise Unavailable(
-                    f"{format_name(path)} is a link to something whose tags have not been imported yet"
-                ) from None
-
-    def _require_own_tags(self, picture: Picture, path: Path) -> None:
-        if (mount := fold(path[0])) not in self._importing:
-            return
-        if (unread := picture.unread.get(mount)) is None:
-            raise Unavailable(f'mount "{path[0]}" has not finished its first import of tags')
-        folded = tuple(map(fold, path)) if unread else ()
-        if any(folded[:depth] in unread for depth in range(1, len(folded) + 1)):
-            raise Unavailable(f"the tags of {format_name(path)} could not be imported yet; the log says why")
+        if self.layout.importing:
+            self.layout.require_tags(picture, path)
 
     async def _catch_up(self, revision: int, deadline: float | None) -> None:
         began = time.monotonic()
@@ -160,7 +137,7 @@ class LiveState:
 
         async def read() -> None:
             with suppress(MetagateError):
-                picture = await asyncio.to_thread(self.tail.read_copy, self._importing)
+                picture = await asyncio.to_thread(self.tail.read_copy, self.layout.importing)
                 if picture and picture.position.revision > self.picture.position.revision:
                     self._take(Step(picture, (), rebuilt=True))
 
@@ -205,7 +182,7 @@ class LiveState:
 
     def _read_store(self) -> tuple[Step | None, float, str]:
         try:
-            return self.tail.advance(self._importing), time.monotonic(), ""
+            return self.tail.advance(self.layout.importing), time.monotonic(), ""
         except MetagateError as error:
             fault = str(error)
         except Exception as error:
@@ -213,7 +190,7 @@ class LiveState:
             if fault != self.fault:
                 log.exception("the store's entries could not be applied")
         with suppress(Exception):
-            if found := self.tail.fall_back(self._importing):
+            if found := self.tail.fall_back(self.layout.importing):
                 return found[0], time.monotonic() - max(0.0, time.time() - found[1]), fault
         return None, -math.inf, fault
 
@@ -235,8 +212,8 @@ class LiveState:
 
     def _take(self, step: Step) -> None:
         old, new = self.picture, step.picture
-        new.index.set_cases(self._cases)
-        new.index.catalogs = self._catalogs
+        new.index.set_cases(self.layout.cases)
+        new.index.catalogs = self.layout.catalogs
         # A rescue may have got further than a read that was stuck meanwhile.
         if step.changes is None or new.position.revision >= old.position.revision:
             self.picture = new

@@ -34,12 +34,14 @@ from metagate.catalog.lineage.names import Names
 from metagate.catalog.links import catalogs_of
 from metagate.catalog.mounts import Mounts
 from metagate.catalog.principals import Principals
+from metagate.catalog.queries.running import Queries
 from metagate.catalog.recorder import Recorder
 from metagate.catalog.registration.assets import Registrations
 from metagate.catalog.registration.kinds import Kinds
 from metagate.catalog.search.searching import Search
 from metagate.catalog.search.usage import keep_saving_usage
 from metagate.catalog.serving import Serving
+from metagate.catalog.state.layout import Layout
 from metagate.catalog.state.live import LiveState
 from metagate.catalog.state.tailing import Tail
 from metagate.gateway.admission import Admission
@@ -119,6 +121,7 @@ class _Worker:
             node.store_is_temporary,
             node.data_dir,
             node.audit_folder,
+            stack.enter_context(closing(Queries(self._state, store, node.store_address))),
         )
         use_cases = self._use_cases(self._serving)
         dispatcher = Dispatcher(
@@ -196,14 +199,14 @@ class _Worker:
             Rollbacks(writer),
             WriteHistory(writer),
             DecisionHistory(node.audit_folder),
-            kept(Impact(serving)),
+            Impact(serving),
             kept(Intake(serving, node.settings.ingestion)),
             kept(DeadLetters(serving)),
             kept(Crawls(serving)),
             kept(History(serving)),
             kept(Registrations(serving)),
             kept(Kinds(serving)),
-            kept(Search(serving)),
+            Search(serving),
             kept(Watching(serving)),
         )
 
@@ -218,7 +221,7 @@ class _Worker:
         self._mounts.configure(config.mounts)
         self._serving.names.catalogs = mapped_catalogs(config)
         self._serving.names.configure(config.mounts)
-        self._state.configure(config.cases, config.importing, catalogs_of(config.mounts))
+        self._state.configure(Layout(config.cases, config.importing, catalogs_of(config.mounts)))
         naming, shadow = None, {"trino": config.settings.trino.shadow}
         if self._thrift_settings and self._metastore:
             # Its listeners stay open until a restart, so a section that was deleted still counts.

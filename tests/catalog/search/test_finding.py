@@ -8,8 +8,10 @@ from functools import partial
 from itertools import product
 
 import pytest
+from msgspec.structs import replace
 
 from metagate.catalog.inventory.sightings import REGISTRATION, put_sightings
+from metagate.catalog.queries.ground import Ground
 from metagate.catalog.search import grades
 from metagate.catalog.search.filters import Filters
 from metagate.catalog.search.finding import Finder
@@ -18,9 +20,9 @@ from metagate.catalog.search.presence import Presence
 from metagate.catalog.search.sifting import MOST_REFUSED
 from metagate.catalog.search.tasks import Task
 from metagate.catalog.settings import MountSettings
+from metagate.catalog.state.layout import Layout
 from metagate.catalog.state.pictures import blank_picture, redraw, whole_store
 from metagate.catalog.state.publishing import publish
-from metagate.model.errors import Unavailable
 from metagate.model.names import Case
 from metagate.policy.files import read_policy
 from metagate.policy.question import Subject
@@ -44,7 +46,8 @@ class Node:
     def __init__(self, folder):
         self.folder, self.store = folder, Store(folder / "store.db")
         self.store.set_up()
-        self.indexer, self.finder = Indexer(self.store, folder), Finder(lambda *_: None)
+        self.indexer, self.finder = Indexer(self.store, folder), Finder()
+        self.layout = Layout()
         self.indexer.resume()
 
     def put(self, names, columns):
@@ -64,8 +67,8 @@ class Node:
     def find(self, text, user, groups=(), start=0, size=100, mounts=(), closed=(), present=()):
         folder, state = Published(self.folder, str(self.store)).read()
         subject, filters = Subject(user, groups, None), Filters(SearchRequest(mounts=mounts))
-        task = Task(text, None, filters, subject, self.picture, Presence(present), list(closed), start, size)
-        return self.finder.find(task, folder, state.commits)[0]
+        task = Task(text, None, filters, subject, Presence(present), list(closed), start, size)
+        return self.finder.find(task, Ground(self.picture, self.layout, self.store), folder, state.commits)[0]
 
     def close(self):
         self.indexer.close()
@@ -108,13 +111,10 @@ def test_a_search_finds_exactly_what_the_policy_shows(node, seeds):
 
 
 def test_nothing_is_found_whose_source_tags_are_not_known_yet(node):
-    def require_tags(_, path):
-        if path[1] == "unread":
-            raise Unavailable("not imported")
-
-    node.finder = Finder(require_tags)
+    node.layout = Layout(importing=frozenset({"lake"}))
     node.put(["lake.read.t", "lake.unread.t", "glue.read.t"], ["id"])
     node.enforce({"rules": [allow("u", "*")]})
+    node.picture = replace(node.picture, unread={"lake": frozenset({("lake", "unread")})})
     assert names(node.find("id", "u", closed=["glue"])) == {"lake.read.t"}
 
 
