@@ -39,9 +39,10 @@ def rows_where():
         yield select
 
 
-def test_the_index_decides_as_the_naive_evaluator_does(tmp_path, rows_where):
+@pytest.mark.parametrize("seeds", [range(40), pytest.param(range(40, 150), marks=pytest.mark.real)])
+def test_the_index_decides_as_the_naive_evaluator_does(tmp_path, rows_where, seeds):
     seen = Counter()
-    for seed in range(150):
+    for seed in seeds:
         rng = random.Random(seed)
         policy = random_policy(rng)
         links = random_links(rng) if seed % 2 else []
@@ -80,7 +81,7 @@ def test_the_index_decides_as_the_naive_evaluator_does(tmp_path, rows_where):
             seen.update(allowed=+verdict.allowed, partly=+partly, masked=+bool(verdict.masks))
             seen.update(filtered=+bool(verdict.row_filter), denied=+(not verdict.allowed))
             seen.update(linked=+bool(naive.targets(links)))
-    assert min(seen.values()) > 400, f"the generator no longer reaches every outcome: {seen}"
+    assert min(seen.values()) > 2 * len(seeds), f"the generator no longer reaches every outcome: {seen}"
 
 
 def test_inferred_tags_only_restrict(tmp_path, rows_where):

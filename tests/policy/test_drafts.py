@@ -1,6 +1,7 @@
 import itertools
 import random
 
+import pytest
 from msgspec.structs import replace
 
 from metagate.policy.decisions import decide
@@ -28,8 +29,9 @@ def answers(index, asked):
     ]
 
 
-def test_an_index_changed_step_by_step_answers_as_a_fresh_one_and_earlier_ones_do_not_move(tmp_path):
-    for seed in range(10):
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 10), marks=pytest.mark.real)])
+def test_an_index_changed_step_by_step_answers_as_a_fresh_one_and_earlier_ones_do_not_move(tmp_path, seeds):
+    for seed in seeds:
         rng = random.Random(seed)
         absent = []
         for _ in range(3):
