@@ -25,12 +25,10 @@ async def run(bench: Bench) -> None:
         roots = pipelines.roots()[: _CALLS_A_ROUND * size.rounds]
         impacts = _impacts(started.doors.grpc, roots, size.affected)
         # The worker keeps nothing of a walk, but the first visit may have to read its pages from the disk.
-        first, again = [
-            findings.keep(
-                Tally(f"{impacts.name}, {visit}", None, [await closed_loop(impacts, 1, calls=len(roots))])
-            )
-            for visit in ("first visit", "alone")
-        ]
+        first, again = (Tally(f"{impacts.name}, {visit}", None) for visit in ("first visit", "alone"))
+        for tally in (first, again):
+            findings.keep(tally).add(await closed_loop(impacts, 1, calls=len(roots)))
+            started.await_query_process()
         note = f"{size.affected:,} assets among {edges:,} edges; slowest {again.milliseconds(100):.0f} ms"
         findings.figure(
             "median", again.milliseconds(50), f"{note}; first visit {first.milliseconds(50):.0f} ms"

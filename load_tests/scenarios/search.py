@@ -44,6 +44,7 @@ async def run(bench: Bench) -> None:
         searches = _searches(bench, endpoint, requests)
         warming = await closed_loop(searches, 1, calls=_WARMING * bench.size.pace)
         findings.keep(Tally(f"{searches.name}, warming up", None, [warming]))
+        started.await_query_process()
         alone = findings.keep(Tally(f"{searches.name}, alone", None))
         alone.add(await closed_loop(searches, 1, started.server.cpu_seconds, calls=_ALONE * bench.size.pace))
         cost = f"median {alone.milliseconds(50):.1f} ms, {alone.cpu_microseconds / 1000:.0f} ms of CPU each"

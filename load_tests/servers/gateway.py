@@ -39,6 +39,11 @@ class Gateway:
     def policies_loaded(self) -> int:
         return self.server.log().count(" is in force, with ")
 
+    def await_query_process(self) -> None:
+        """If one is starting. It builds its own index, which is no part of any one query."""
+        if "query process is starting" in self.server.log():
+            self.server.wait_until(lambda: "query process has pid" in self.server.log())
+
     def pid_of(self, name: str) -> int:
         return int(re.findall(rf"{name} has pid (\d+)", self.server.log())[-1])
 

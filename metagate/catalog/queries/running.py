@@ -94,6 +94,7 @@ class Queries:
             self._keeper = asyncio.create_task(self._keep())
 
     async def _keep(self) -> None:
+        log.info("searches and walks are frequent, so a query process is starting")
         try:
             with _started() as (pid, end):
                 await self._attend(pid, *await asyncio.open_unix_connection(sock=end, limit=_BUFFER_BYTES))

@@ -25,6 +25,8 @@ edges = Table(
     Column("reporter", BigInteger, primary_key=True),
     Column("flows", Text),
     Column("note", Text, nullable=False),
+    # In SQLite the primary key's pages hold the flows too, which a walk by table has no use for.
+    Index("ix_metagate_edges_source", "source", "target"),
     Index("ix_metagate_edges_target", "target"),
     # It has all that its query needs, or SQLite may take the index of all targets.
     Index(

@@ -73,6 +73,7 @@ def upgrade() -> None:
             postgresql_where=_NOTED,
         ),
         Index("ix_metagate_edges_reporter", "reporter"),
+        Index("ix_metagate_edges_source", "source", "target"),
         Index("ix_metagate_edges_target", "target"),
         sqlite_with_rowid=False,
     )
