@@ -145,7 +145,7 @@ def _started() -> Iterator[tuple[int, socket.socket]]:
         with theirs:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "metagate.catalog.queries.process"],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
