@@ -45,5 +45,7 @@ class MountSettings(Section):
     """The most calls a second that a crawl makes to the source."""
     sample_values: Annotated[Duration, _on_as(SAMPLE_SECONDS)] = 0.0
     """Seconds between samples of each table's values: 0 for none."""
+    guard: bool = False
+    """Whether the gate judges `DROP` and `ALTER` that arrive through an engine's door."""
     aliases: Many[str] = ()
     """The namespaces under which lineage events know the source, beside those that its adapter suggests."""

@@ -12,9 +12,12 @@ from metagate.cli import (
     annotations,
     audit,
     browse,
+    check,
+    compatibility,
     connect,
     crawl,
     dead_letters,
+    definitions,
     history,
     impact,
     ingest,
@@ -23,13 +26,17 @@ from metagate.cli import (
     policy,
     policy_diff,
     register,
+    registry,
     rules,
     scaffold,
     search,
     serve,
+    snapshot,
     store,
+    teams,
     tokens,
     tree,
+    trust,
     watch,
     writes,
 )
@@ -43,6 +50,9 @@ for command in (
     *(connect.connect, search.search, impact.impact, history.history, history.diff, crawl.crawl),
     register.register,
     watch.watch,
+    trust.health,
+    snapshot.snapshot,
+    check.check,
 ):
     app.command()(command)
 policy.app.command()(policy_diff.diff)
@@ -52,6 +62,11 @@ app.add_typer(ingest.app, name="ingest")
 app.add_typer(rules.app, name="rule")
 app.add_typer(dead_letters.app, name="dead-letters")
 app.add_typer(register.kind_app, name="kind")
+app.add_typer(compatibility.app, name="compatibility")
+app.add_typer(registry.app, name="registry")
+app.add_typer(teams.app, name="team")
+app.add_typer(trust.frequency_app, name="frequency")
+app.add_typer(definitions.app, name="definition")
 app.add_typer(tokens.app, name="token")
 app.add_typer(mounts.app, name="mounts")
 app.add_typer(scaffold.adapter_app, name="adapter")

@@ -15,7 +15,20 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self
 
 import grpc
 
-from metagate.client import audit, calls, discovery, events, governance, upkeep
+from metagate.client import (
+    audit,
+    calls,
+    definitions,
+    discovery,
+    events,
+    gate,
+    governance,
+    ownership,
+    registry,
+    snapshot,
+    trust,
+    upkeep,
+)
 from metagate.client.addresses import Address
 from metagate.client.attempts import Attempts
 from metagate.client.channels import Channels
@@ -119,6 +132,21 @@ class AsyncClient:
     list_dead_letters = _paged(upkeep.list_dead_letters)
     replay_dead_letters = _unary(upkeep.replay_dead_letters)
     delete_dead_letters = _unary(upkeep.delete_dead_letters)
+    check_change = _unary(gate.check_change)
+    set_compatibility = _unary(gate.set_compatibility)
+    list_compatibility = _unary(gate.list_compatibility)
+    get_snapshot = _unary(snapshot.get_snapshot)
+    reconcile_checks = _unary(snapshot.reconcile_checks)
+    list_offline_checks = _unary(snapshot.list_offline_checks)
+    import_schemas = _unary(registry.import_schemas)
+    list_teams = _unary(ownership.list_teams)
+    reorganize = _unary(ownership.reorganize)
+    get_trust = _unary(trust.get_trust)
+    set_frequency = _unary(trust.set_frequency)
+    get_health = _unary(trust.get_health)
+    propose_definition = _unary(definitions.propose_definition)
+    review_definition = _unary(definitions.review_definition)
+    list_definitions = _unary(definitions.list_definitions)
     list_events = _unary(events.list_events)
 
     def watch(

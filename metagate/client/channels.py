@@ -13,13 +13,19 @@ from metagate.client.connection import Connection
 from metagate.v1.audit_pb2_grpc import AuditServiceStub
 from metagate.v1.catalog_pb2_grpc import CatalogServiceStub
 from metagate.v1.crawl_pb2_grpc import CrawlServiceStub
+from metagate.v1.definitions_pb2_grpc import DefinitionServiceStub
 from metagate.v1.events_pb2_grpc import EventServiceStub
+from metagate.v1.gate_pb2_grpc import GateServiceStub
 from metagate.v1.governance_pb2_grpc import GovernanceServiceStub
 from metagate.v1.history_pb2_grpc import HistoryServiceStub
 from metagate.v1.ingestion_pb2_grpc import IngestionServiceStub
 from metagate.v1.lineage_pb2_grpc import LineageServiceStub
+from metagate.v1.ownership_pb2_grpc import OwnershipServiceStub
 from metagate.v1.policy_pb2_grpc import PolicyServiceStub
 from metagate.v1.registration_pb2_grpc import RegistrationServiceStub
+from metagate.v1.registry_pb2_grpc import RegistryServiceStub
+from metagate.v1.snapshot_pb2_grpc import SnapshotServiceStub
+from metagate.v1.trust_pb2_grpc import TrustServiceStub
 
 Channel = TypeVar("Channel", grpc.Channel, grpc.aio.Channel)
 
@@ -28,6 +34,12 @@ _STUBS = (
     PolicyServiceStub,
     GovernanceServiceStub,
     AuditServiceStub,
+    DefinitionServiceStub,
+    TrustServiceStub,
+    OwnershipServiceStub,
+    RegistryServiceStub,
+    SnapshotServiceStub,
+    GateServiceStub,
     CrawlServiceStub,
     EventServiceStub,
     HistoryServiceStub,

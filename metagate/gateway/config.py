@@ -14,7 +14,10 @@ from metagate.audit.settings import AuditSettings
 from metagate.catalog.engines.trino.settings import TrinoSettings
 from metagate.catalog.events.settings import EventSettings
 from metagate.catalog.ingestion.settings import IngestionSettings
+from metagate.catalog.ownership.settings import TeamSettings
+from metagate.catalog.registry.settings import RegistrySettings
 from metagate.catalog.settings import MountSettings
+from metagate.catalog.trust.settings import HealthSettings
 from metagate.formats.documents import Document, Place
 from metagate.formats.fields import LocalPath, Section, Size, normal_key
 from metagate.gateway.auth.settings import AuthSettings
@@ -51,6 +54,9 @@ class Settings(Section):
     thrift: ThriftSettings | None = None
     ingestion: Annotated[IngestionSettings, _ABSENT] = IngestionSettings()
     events: Annotated[EventSettings, _ABSENT] = EventSettings()
+    registry: Annotated[RegistrySettings, _ABSENT] = RegistrySettings()
+    teams: Annotated[TeamSettings, _ABSENT] = TeamSettings()
+    health: Annotated[HealthSettings, _ABSENT] = HealthSettings()
     mounts: Annotated[dict[str, dict[str, Any]], _ABSENT] = {}
 
 

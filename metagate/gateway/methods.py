@@ -13,6 +13,7 @@ from metagate.catalog.crawls.requests import Crawls
 from metagate.catalog.decision_history import DecisionHistory
 from metagate.catalog.events.watching import Watching
 from metagate.catalog.federation import Federation
+from metagate.catalog.gate.checking import Gate
 from metagate.catalog.governance.annotations import Annotations
 from metagate.catalog.governance.invalidations import Invalidations
 from metagate.catalog.governance.rollbacks import Rollbacks
@@ -22,22 +23,33 @@ from metagate.catalog.ingestion.dead_letters import DeadLetters
 from metagate.catalog.ingestion.intake import Intake
 from metagate.catalog.inventory.history import History
 from metagate.catalog.lineage.impact import Impact
+from metagate.catalog.meaning.calls import Definitions
+from metagate.catalog.offline.snapshots import Snapshots
+from metagate.catalog.ownership.calls import Ownership
 from metagate.catalog.registration.assets import Registrations
 from metagate.catalog.registration.kinds import Kinds
+from metagate.catalog.registry.importing import Imports
 from metagate.catalog.search.searching import Search
+from metagate.catalog.trust.calls import Trust
 from metagate.gateway.admission import Lane
 from metagate.model.errors import InvalidArgument
 from metagate.v1 import (
     audit_pb2,
     catalog_pb2,
     crawl_pb2,
+    definitions_pb2,
     events_pb2,
+    gate_pb2,
     governance_pb2,
     history_pb2,
     ingestion_pb2,
     lineage_pb2,
+    ownership_pb2,
     policy_pb2,
     registration_pb2,
+    registry_pb2,
+    snapshot_pb2,
+    trust_pb2,
 )
 
 Handler = Callable[[Any, Caller], Awaitable[Message]]
@@ -63,6 +75,12 @@ class UseCases(NamedTuple):
     kinds: Kinds
     search: Search
     watching: Watching
+    gate: Gate
+    snapshots: Snapshots
+    registry_imports: Imports
+    ownership: Ownership
+    trust: Trust
+    definitions: Definitions
 
 
 class Endpoint:
@@ -112,6 +130,12 @@ _CRAWL = crawl_pb2.DESCRIPTOR.services_by_name["CrawlService"]
 _HISTORY = history_pb2.DESCRIPTOR.services_by_name["HistoryService"]
 _REGISTRATION = registration_pb2.DESCRIPTOR.services_by_name["RegistrationService"]
 _EVENT = events_pb2.DESCRIPTOR.services_by_name["EventService"]
+_GATE = gate_pb2.DESCRIPTOR.services_by_name["GateService"]
+_SNAPSHOT = snapshot_pb2.DESCRIPTOR.services_by_name["SnapshotService"]
+_REGISTRY = registry_pb2.DESCRIPTOR.services_by_name["RegistryService"]
+_OWNERSHIP = ownership_pb2.DESCRIPTOR.services_by_name["OwnershipService"]
+_TRUST = trust_pb2.DESCRIPTOR.services_by_name["TrustService"]
+_DEFINITIONS = definitions_pb2.DESCRIPTOR.services_by_name["DefinitionService"]
 
 # Beyond the role, the use cases ask the policy: for `govern` in `Explain` and the governance calls.
 METHODS = (
@@ -162,6 +186,43 @@ METHODS = (
     Method(_CATALOG, "Search", Role.READER, Lane.STORE, lambda use: use.search.search),
     Method(_EVENT, "ListEvents", Role.READER, Lane.WATCHES, lambda use: use.watching.list_events),
     Method(_EVENT, "Watch", Role.READER, Lane.WATCHES, lambda use: use.watching.watch),
+    Method(_GATE, "CheckChange", Role.READER, Lane.STORE, lambda use: use.gate.check_change),
+    Method(_GATE, "SetCompatibility", Role.READER, Lane.STORE, lambda use: use.gate.set_compatibility),
+    Method(_GATE, "ListCompatibility", Role.READER, Lane.STORE, lambda use: use.gate.list_compatibility),
+    Method(_SNAPSHOT, "GetSnapshot", Role.READER, Lane.STORE, lambda use: use.snapshots.get_snapshot),
+    Method(_SNAPSHOT, "ReconcileChecks", Role.READER, Lane.STORE, lambda use: use.snapshots.reconcile_checks),
+    Method(
+        _SNAPSHOT, "ListOfflineChecks", Role.READER, Lane.STORE, lambda use: use.snapshots.list_offline_checks
+    ),
+    Method(
+        _REGISTRY,
+        "ImportSchemas",
+        Role.ADMINISTRATOR,
+        Lane.STORE,
+        lambda use: use.registry_imports.import_schemas,
+    ),
+    Method(_OWNERSHIP, "ListTeams", Role.READER, Lane.STORE, lambda use: use.ownership.list_teams),
+    Method(_OWNERSHIP, "Reorganize", Role.ADMINISTRATOR, Lane.STORE, lambda use: use.ownership.reorganize),
+    Method(_TRUST, "GetTrust", Role.READER, Lane.STORE, lambda use: use.trust.get_trust),
+    Method(_TRUST, "SetFrequency", Role.READER, Lane.STORE, lambda use: use.trust.set_frequency),
+    Method(_TRUST, "GetHealth", Role.READER, Lane.STORE, lambda use: use.trust.get_health),
+    Method(
+        _DEFINITIONS,
+        "ProposeDefinition",
+        Role.READER,
+        Lane.STORE,
+        lambda use: use.definitions.propose_definition,
+    ),
+    Method(
+        _DEFINITIONS,
+        "ReviewDefinition",
+        Role.READER,
+        Lane.STORE,
+        lambda use: use.definitions.review_definition,
+    ),
+    Method(
+        _DEFINITIONS, "ListDefinitions", Role.READER, Lane.STORE, lambda use: use.definitions.list_definitions
+    ),
 )
 
 # By the last segment of their routes.

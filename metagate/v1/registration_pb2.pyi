@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from metagate.v1 import model_pb2 as _model_pb2
@@ -32,6 +33,7 @@ class RegisterAssetsRequest(_message.Message):
     RELEASE_FIELD_NUMBER: _builtins.int
     PRINCIPAL_FIELD_NUMBER: _builtins.int
     IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    OVERRIDE_REASON_FIELD_NUMBER: _builtins.int
     deploy: _builtins.str
     """What speaks, such as a repository. Deploys add to one another's registrations, and replace only their own."""
     prune: _builtins.bool
@@ -40,6 +42,8 @@ class RegisterAssetsRequest(_message.Message):
     """Any text that joins the calls of a deploy too large for one, of which the last sets `prune`."""
     idempotency_key: _builtins.str
     """As in `SetTagsRequest`."""
+    override_reason: _builtins.str
+    """Take back an asset even though it has consumers, for this reason. It is audited."""
     @_builtins.property
     def assets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Registration]:
         """Each replaces what this deploy last said of its name."""
@@ -62,10 +66,11 @@ class RegisterAssetsRequest(_message.Message):
         release: _builtins.str = ...,
         principal: _model_pb2.Principal | None = ...,
         idempotency_key: _builtins.str = ...,
+        override_reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assets", b"assets", "deploy", b"deploy", "idempotency_key", b"idempotency_key", "principal", b"principal", "prune", b"prune", "release", b"release", "remove", b"remove"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assets", b"assets", "deploy", b"deploy", "idempotency_key", b"idempotency_key", "override_reason", b"override_reason", "principal", b"principal", "prune", b"prune", "release", b"release", "remove", b"remove"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -116,6 +121,10 @@ class Registration(_message.Message):
     ASSET_FIELD_NUMBER: _builtins.int
     READS_FIELD_NUMBER: _builtins.int
     WRITES_FIELD_NUMBER: _builtins.int
+    FREQUENCY_FIELD_NUMBER: _builtins.int
+    DEFINITION_FIELD_NUMBER: _builtins.int
+    definition: _builtins.str
+    """What it means, as opposed to its structure. A change of it is held for review."""
     @_builtins.property
     def asset(self) -> _model_pb2.Asset:
         """Its `name` and `kind`, and any of `comment`, `declared_owner`, `attributes`, `tags`, `location`, `columns`
@@ -130,16 +139,22 @@ class Registration(_message.Message):
     def writes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Dependency]:
         """What it writes, such as a job's tables or the topics that a service produces."""
 
+    @_builtins.property
+    def frequency(self) -> _duration_pb2.Duration:
+        """How often its data should be written."""
+
     def __init__(
         self,
         *,
         asset: _model_pb2.Asset | None = ...,
         reads: _abc.Iterable[Global___Dependency] | None = ...,
         writes: _abc.Iterable[Global___Dependency] | None = ...,
+        frequency: _duration_pb2.Duration | None = ...,
+        definition: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["asset", b"asset"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["asset", b"asset", "frequency", b"frequency"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asset", b"asset", "reads", b"reads", "writes", b"writes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asset", b"asset", "definition", b"definition", "frequency", b"frequency", "reads", b"reads", "writes", b"writes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

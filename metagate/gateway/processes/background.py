@@ -16,7 +16,9 @@ from metagate.catalog.jobs.schedule import Schedule
 from metagate.catalog.jobs.site import Site
 from metagate.catalog.lineage.upkeep import keep_naming
 from metagate.catalog.lineage.views import keep_reading_views
+from metagate.catalog.ownership.job import keep_teams
 from metagate.catalog.search.indexing import keep_indexing
+from metagate.catalog.trust.job import keep_watching_health
 from metagate.gateway.config import Config
 from metagate.gateway.processes.children import STOP_SIGNALS, Beat
 from metagate.gateway.processes.node import Node
@@ -58,6 +60,8 @@ async def _work(node: Node, beat: Beat) -> None:
         keep_reading_views(site),
         keep_propagating(site),
         keep_indexing(site),
+        keep_watching_health(site, settings.health),
+        keep_teams(site, settings.teams),
         keep_announcing(site, settings.events, node.metrics.webhook_tried),
     )
     tasks = [asyncio.create_task(work) for work in works]

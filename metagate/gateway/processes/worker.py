@@ -20,6 +20,7 @@ from metagate.catalog.engines.judge import Judges
 from metagate.catalog.engines.naming import Naming
 from metagate.catalog.events.watching import Watching
 from metagate.catalog.federation import Federation
+from metagate.catalog.gate.checking import Gate
 from metagate.catalog.governance.annotations import Annotations
 from metagate.catalog.governance.invalidations import Invalidations
 from metagate.catalog.governance.rollbacks import Rollbacks
@@ -32,18 +33,23 @@ from metagate.catalog.inventory.history import History
 from metagate.catalog.lineage.impact import Impact
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.links import catalogs_of
+from metagate.catalog.meaning.calls import Definitions
 from metagate.catalog.mounts import Mounts
+from metagate.catalog.offline.snapshots import Snapshots
+from metagate.catalog.ownership.calls import Ownership
 from metagate.catalog.principals import Principals
 from metagate.catalog.queries.running import Queries
 from metagate.catalog.recorder import Recorder
 from metagate.catalog.registration.assets import Registrations
 from metagate.catalog.registration.kinds import Kinds
+from metagate.catalog.registry.importing import Imports
 from metagate.catalog.search.searching import Search
 from metagate.catalog.search.usage import keep_saving_usage
 from metagate.catalog.serving import Serving
 from metagate.catalog.state.layout import Layout
 from metagate.catalog.state.live import LiveState
 from metagate.catalog.state.tailing import Tail
+from metagate.catalog.trust.calls import Trust
 from metagate.gateway.admission import Admission
 from metagate.gateway.auth.authenticator import Authenticator
 from metagate.gateway.config import Config
@@ -122,6 +128,9 @@ class _Worker:
             node.data_dir,
             node.audit_folder,
             stack.enter_context(closing(Queries(self._state, store, node.store_address))),
+            settings.registry,
+            settings.teams,
+            settings.health,
         )
         use_cases = self._use_cases(self._serving)
         dispatcher = Dispatcher(
@@ -208,6 +217,12 @@ class _Worker:
             kept(Kinds(serving)),
             Search(serving),
             kept(Watching(serving)),
+            Gate(serving),
+            Snapshots(serving),
+            Imports(serving),
+            Ownership(serving),
+            Trust(serving),
+            Definitions(serving),
         )
 
     def _record_refusal(self, caller: Caller, request: object) -> None:

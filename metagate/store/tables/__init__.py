@@ -1,6 +1,19 @@
 """The tables as they are today, each with its primary key first. A change here needs a migration."""
 
-from metagate.store.tables import crawls, events, graph, inbox, inventory, registrations, usage
+from metagate.store.tables import (
+    crawls,
+    definitions,
+    events,
+    graph,
+    inbox,
+    inventory,
+    offline,
+    ownership,
+    registrations,
+    registry,
+    trust,
+    usage,
+)
 from metagate.store.tables.columns import metadata
 from metagate.store.tables.log import changes, edits, entries, head, leases, marks, version
 
@@ -8,6 +21,7 @@ __all__ = [
     "FORMAT",
     "changes",
     "crawls",
+    "definitions",
     "edits",
     "entries",
     "events",
@@ -18,10 +32,14 @@ __all__ = [
     "leases",
     "marks",
     "metadata",
+    "offline",
+    "ownership",
     "registrations",
+    "registry",
+    "trust",
     "usage",
     "version",
 ]
 
-FORMAT = "2"
+FORMAT = "3"
 """The last migration."""

@@ -1,0 +1,7 @@
+"""PLACEHOLDER"""
+
+from metagate.formats.fields import Section
+
+
+class HealthSettings(Section):
+    pass

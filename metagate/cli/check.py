@@ -1,0 +1,5 @@
+"""PLACEHOLDER"""
+
+
+def check() -> None:
+    """PLACEHOLDER"""

@@ -1,0 +1,5 @@
+"""PLACEHOLDER"""
+
+
+def snapshot() -> None:
+    """PLACEHOLDER"""
