@@ -22,28 +22,32 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from metagate.v1 import model_pb2 as metagate_dot_v1_dot_model__pb2
+from metagate.v1 import verdict_pb2 as metagate_dot_v1_dot_verdict__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16metagate/v1/gate.proto\x12\x0bmetagate.v1\x1a\x17metagate/v1/model.proto\"?\n\x12\x43heckChangeRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x15\n\x13\x43heckChangeResponse\"D\n\x17SetCompatibilityRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x1a\n\x18SetCompatibilityResponse\"E\n\x18ListCompatibilityRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x1b\n\x19ListCompatibilityResponse2\xa4\x02\n\x0bGateService\x12P\n\x0b\x43heckChange\x12\x1f.metagate.v1.CheckChangeRequest\x1a .metagate.v1.CheckChangeResponse\x12_\n\x10SetCompatibility\x12$.metagate.v1.SetCompatibilityRequest\x1a%.metagate.v1.SetCompatibilityResponse\x12\x62\n\x11ListCompatibility\x12%.metagate.v1.ListCompatibilityRequest\x1a&.metagate.v1.ListCompatibilityResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16metagate/v1/gate.proto\x12\x0bmetagate.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17metagate/v1/model.proto\x1a\x19metagate/v1/verdict.proto\"\xda\x01\n\x12\x43heckChangeRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x06schema\x18\x02 \x01(\x0b\x32\x17.metagate.v1.SchemaText\x12\x0c\n\x04\x64rop\x18\x03 \x01(\x08\x12\x0f\n\x07\x64ialect\x18\x04 \x01(\t\x12\x11\n\tallow_new\x18\x05 \x01(\x08\x12\x17\n\x0foverride_reason\x18\x06 \x01(\t\x12)\n\tprincipal\x18\x07 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x17\n\x0fidempotency_key\x18\x08 \x01(\t\"T\n\x13\x43heckChangeResponse\x12+\n\x07verdict\x18\x01 \x01(\x0b\x32\x1a.metagate.v1.ChangeVerdict\x12\x10\n\x08revision\x18\x02 \x01(\x04\"y\n\x17SetCompatibilityRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04mode\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\"s\n\x18SetCompatibilityResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x33\n\x08in_force\x18\x02 \x01(\x0b\x32!.metagate.v1.CompatibilitySetting\x12\x10\n\x08warnings\x18\x03 \x03(\t\"S\n\x18ListCompatibilityRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12)\n\tprincipal\x18\x02 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x95\x01\n\x19ListCompatibilityResponse\x12\x33\n\x08in_force\x18\x01 \x01(\x0b\x32!.metagate.v1.CompatibilitySetting\x12\x30\n\x05\x62\x65low\x18\x02 \x03(\x0b\x32!.metagate.v1.CompatibilitySetting\x12\x11\n\ttruncated\x18\x03 \x01(\x08\"s\n\x14\x43ompatibilitySetting\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04mode\x18\x02 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x03 \x01(\t\x12/\n\x0bupdate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp2\xa4\x02\n\x0bGateService\x12P\n\x0b\x43heckChange\x12\x1f.metagate.v1.CheckChangeRequest\x1a .metagate.v1.CheckChangeResponse\x12_\n\x10SetCompatibility\x12$.metagate.v1.SetCompatibilityRequest\x1a%.metagate.v1.SetCompatibilityResponse\x12\x62\n\x11ListCompatibility\x12%.metagate.v1.ListCompatibilityRequest\x1a&.metagate.v1.ListCompatibilityResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'metagate.v1.gate_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CHECKCHANGEREQUEST']._serialized_start=64
-  _globals['_CHECKCHANGEREQUEST']._serialized_end=127
-  _globals['_CHECKCHANGERESPONSE']._serialized_start=129
-  _globals['_CHECKCHANGERESPONSE']._serialized_end=150
-  _globals['_SETCOMPATIBILITYREQUEST']._serialized_start=152
-  _globals['_SETCOMPATIBILITYREQUEST']._serialized_end=220
-  _globals['_SETCOMPATIBILITYRESPONSE']._serialized_start=222
-  _globals['_SETCOMPATIBILITYRESPONSE']._serialized_end=248
-  _globals['_LISTCOMPATIBILITYREQUEST']._serialized_start=250
-  _globals['_LISTCOMPATIBILITYREQUEST']._serialized_end=319
-  _globals['_LISTCOMPATIBILITYRESPONSE']._serialized_start=321
-  _globals['_LISTCOMPATIBILITYRESPONSE']._serialized_end=348
-  _globals['_GATESERVICE']._serialized_start=351
-  _globals['_GATESERVICE']._serialized_end=643
+  _globals['_CHECKCHANGEREQUEST']._serialized_start=125
+  _globals['_CHECKCHANGEREQUEST']._serialized_end=343
+  _globals['_CHECKCHANGERESPONSE']._serialized_start=345
+  _globals['_CHECKCHANGERESPONSE']._serialized_end=429
+  _globals['_SETCOMPATIBILITYREQUEST']._serialized_start=431
+  _globals['_SETCOMPATIBILITYREQUEST']._serialized_end=552
+  _globals['_SETCOMPATIBILITYRESPONSE']._serialized_start=554
+  _globals['_SETCOMPATIBILITYRESPONSE']._serialized_end=669
+  _globals['_LISTCOMPATIBILITYREQUEST']._serialized_start=671
+  _globals['_LISTCOMPATIBILITYREQUEST']._serialized_end=754
+  _globals['_LISTCOMPATIBILITYRESPONSE']._serialized_start=757
+  _globals['_LISTCOMPATIBILITYRESPONSE']._serialized_end=906
+  _globals['_COMPATIBILITYSETTING']._serialized_start=908
+  _globals['_COMPATIBILITYSETTING']._serialized_end=1023
+  _globals['_GATESERVICE']._serialized_start=1026
+  _globals['_GATESERVICE']._serialized_end=1318
 # @@protoc_insertion_point(module_scope)

@@ -3,9 +3,13 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
 from metagate.v1 import model_pb2 as _model_pb2
+from metagate.v1 import verdict_pb2 as _verdict_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,11 +23,34 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class CheckChangeRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Proposes a change. It has either `schema` or `drop`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NAME_FIELD_NUMBER: _builtins.int
+    SCHEMA_FIELD_NUMBER: _builtins.int
+    DROP_FIELD_NUMBER: _builtins.int
+    DIALECT_FIELD_NUMBER: _builtins.int
+    ALLOW_NEW_FIELD_NUMBER: _builtins.int
+    OVERRIDE_REASON_FIELD_NUMBER: _builtins.int
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The full name of the table, topic or other asset."""
+    drop: _builtins.bool
+    """Proposes to drop the asset."""
+    dialect: _builtins.str
+    """The dialect of SQL statements."""
+    allow_new: _builtins.bool
+    """Lets a name that does not exist pass as new. Without it, only a `CREATE` in a namespace that exists does."""
+    override_reason: _builtins.str
+    """Overrides the verdict unless it is `compatible`. Needs `alter`, or `drop` for a drop, or to be the owner."""
+    idempotency_key: _builtins.str
+    """As in `SetTagsRequest`."""
+    @_builtins.property
+    def schema(self) -> _verdict_pb2.SchemaText:
+        """The whole new schema, or SQL statements that change it."""
+
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who asks. Without one, the caller."""
@@ -31,11 +58,18 @@ class CheckChangeRequest(_message.Message):
     def __init__(
         self,
         *,
+        name: _builtins.str = ...,
+        schema: _verdict_pb2.SchemaText | None = ...,
+        drop: _builtins.bool = ...,
+        dialect: _builtins.str = ...,
+        allow_new: _builtins.bool = ...,
+        override_reason: _builtins.str = ...,
         principal: _model_pb2.Principal | None = ...,
+        idempotency_key: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal", "schema", b"schema"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_new", b"allow_new", "dialect", b"dialect", "drop", b"drop", "idempotency_key", b"idempotency_key", "name", b"name", "override_reason", b"override_reason", "principal", b"principal", "schema", b"schema"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -43,16 +77,27 @@ Global___CheckChangeRequest: _TypeAlias = CheckChangeRequest  # noqa: Y015
 
 @_typing.final
 class CheckChangeResponse(_message.Message):
-    """PLACEHOLDER"""
+    """A rejection is a reply, and no error."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    VERDICT_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """For an override: the revision of its record."""
+    @_builtins.property
+    def verdict(self) -> _verdict_pb2.ChangeVerdict:
+        """The verdict."""
+
     def __init__(
         self,
+        *,
+        verdict: _verdict_pb2.ChangeVerdict | None = ...,
+        revision: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -60,11 +105,20 @@ Global___CheckChangeResponse: _TypeAlias = CheckChangeResponse  # noqa: Y015
 
 @_typing.final
 class SetCompatibilityRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Sets or clears a mode. The name need not exist yet."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NAME_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The full name of a mount, a namespace or an asset. Empty for the root, which only an administrator sets."""
+    mode: _builtins.str
+    """As in `ChangeVerdict`, or `inherit` to clear it."""
+    idempotency_key: _builtins.str
+    """As in `SetTagsRequest`."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who asks. Without one, the caller."""
@@ -72,11 +126,14 @@ class SetCompatibilityRequest(_message.Message):
     def __init__(
         self,
         *,
+        name: _builtins.str = ...,
+        mode: _builtins.str = ...,
         principal: _model_pb2.Principal | None = ...,
+        idempotency_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["idempotency_key", b"idempotency_key", "mode", b"mode", "name", b"name", "principal", b"principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -84,16 +141,33 @@ Global___SetCompatibilityRequest: _TypeAlias = SetCompatibilityRequest  # noqa: 
 
 @_typing.final
 class SetCompatibilityResponse(_message.Message):
-    """PLACEHOLDER"""
+    """What holds at the name from now on."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    REVISION_FIELD_NUMBER: _builtins.int
+    IN_FORCE_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """The revision from which it is in force."""
+    @_builtins.property
+    def in_force(self) -> Global___CompatibilitySetting:
+        """The nearest setting."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What may be a mistake, such as a name that does not exist."""
+
     def __init__(
         self,
+        *,
+        revision: _builtins.int = ...,
+        in_force: Global___CompatibilitySetting | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["in_force", b"in_force"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["in_force", b"in_force", "revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -101,11 +175,14 @@ Global___SetCompatibilityResponse: _TypeAlias = SetCompatibilityResponse  # noqa
 
 @_typing.final
 class ListCompatibilityRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Asks for modes."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NAME_FIELD_NUMBER: _builtins.int
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The full name. Empty for the root."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who asks. Without one, the caller."""
@@ -113,11 +190,12 @@ class ListCompatibilityRequest(_message.Message):
     def __init__(
         self,
         *,
+        name: _builtins.str = ...,
         principal: _model_pb2.Principal | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "principal", b"principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -125,17 +203,70 @@ Global___ListCompatibilityRequest: _TypeAlias = ListCompatibilityRequest  # noqa
 
 @_typing.final
 class ListCompatibilityResponse(_message.Message):
-    """PLACEHOLDER"""
+    """The modes at and below a name."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    IN_FORCE_FIELD_NUMBER: _builtins.int
+    BELOW_FIELD_NUMBER: _builtins.int
+    TRUNCATED_FIELD_NUMBER: _builtins.int
+    truncated: _builtins.bool
+    """True when there are more than 10,000 of them."""
+    @_builtins.property
+    def in_force(self) -> Global___CompatibilitySetting:
+        """The nearest setting at or above the name."""
+
+    @_builtins.property
+    def below(self) -> _containers.RepeatedCompositeFieldContainer[Global___CompatibilitySetting]:
+        """Those below it, sorted by name."""
+
     def __init__(
         self,
+        *,
+        in_force: Global___CompatibilitySetting | None = ...,
+        below: _abc.Iterable[Global___CompatibilitySetting] | None = ...,
+        truncated: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["in_force", b"in_force"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["below", b"below", "in_force", b"in_force", "truncated", b"truncated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListCompatibilityResponse: _TypeAlias = ListCompatibilityResponse  # noqa: Y015
+
+@_typing.final
+class CompatibilitySetting(_message.Message):
+    """A mode, and where it is set."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    UPDATE_TIME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The full name. Empty for the root."""
+    mode: _builtins.str
+    """As in `ChangeVerdict`."""
+    author: _builtins.str
+    """Who set it. Only for administrators and holders of `govern`."""
+    @_builtins.property
+    def update_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was set. Absent for the default, which nobody set."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        mode: _builtins.str = ...,
+        author: _builtins.str = ...,
+        update_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["update_time", b"update_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "mode", b"mode", "name", b"name", "update_time", b"update_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompatibilitySetting: _TypeAlias = CompatibilitySetting  # noqa: Y015

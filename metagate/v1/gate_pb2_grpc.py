@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class GateServiceStub:
-    """PLACEHOLDER
+    """Judges changes of schema before they are made. What a principal may not describe looks absent.
     """
 
     def __init__(self, channel):
@@ -53,25 +53,25 @@ class GateServiceStub:
 
 
 class GateServiceServicer:
-    """PLACEHOLDER
+    """Judges changes of schema before they are made. What a principal may not describe looks absent.
     """
 
     def CheckChange(self, request, context):
-        """PLACEHOLDER
+        """Compares a proposal with what there is now. It writes nothing, unless it overrides a rejection.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SetCompatibility(self, request, context):
-        """PLACEHOLDER
+        """Sets the compatibility mode of a name and all below it. Needs `govern` there.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListCompatibility(self, request, context):
-        """PLACEHOLDER
+        """Gives the mode in force at a name, and those that are set at and below it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -104,7 +104,7 @@ def add_GateServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class GateService:
-    """PLACEHOLDER
+    """Judges changes of schema before they are made. What a principal may not describe looks absent.
     """
 
     @staticmethod

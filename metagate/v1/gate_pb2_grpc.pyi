@@ -27,33 +27,33 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class GateServiceStub:
-    """PLACEHOLDER"""
+    """Judges changes of schema before they are made. What a principal may not describe looks absent."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> GateServiceAsyncStub: ...
     CheckChange: _grpc.UnaryUnaryMultiCallable[_gate_pb2.CheckChangeRequest, _gate_pb2.CheckChangeResponse]
-    """PLACEHOLDER"""
+    """Compares a proposal with what there is now. It writes nothing, unless it overrides a rejection."""
     SetCompatibility: _grpc.UnaryUnaryMultiCallable[_gate_pb2.SetCompatibilityRequest, _gate_pb2.SetCompatibilityResponse]
-    """PLACEHOLDER"""
+    """Sets the compatibility mode of a name and all below it. Needs `govern` there."""
     ListCompatibility: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ListCompatibilityRequest, _gate_pb2.ListCompatibilityResponse]
-    """PLACEHOLDER"""
+    """Gives the mode in force at a name, and those that are set at and below it."""
 
 @_typing.type_check_only
 class GateServiceAsyncStub(GateServiceStub):
-    """PLACEHOLDER"""
+    """Judges changes of schema before they are made. What a principal may not describe looks absent."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CheckChange: _aio.UnaryUnaryMultiCallable[_gate_pb2.CheckChangeRequest, _gate_pb2.CheckChangeResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Compares a proposal with what there is now. It writes nothing, unless it overrides a rejection."""
     SetCompatibility: _aio.UnaryUnaryMultiCallable[_gate_pb2.SetCompatibilityRequest, _gate_pb2.SetCompatibilityResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Sets the compatibility mode of a name and all below it. Needs `govern` there."""
     ListCompatibility: _aio.UnaryUnaryMultiCallable[_gate_pb2.ListCompatibilityRequest, _gate_pb2.ListCompatibilityResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Gives the mode in force at a name, and those that are set at and below it."""
 
 class GateServiceServicer(metaclass=_abc_1.ABCMeta):
-    """PLACEHOLDER"""
+    """Judges changes of schema before they are made. What a principal may not describe looks absent."""
 
     @_abc_1.abstractmethod
     def CheckChange(
@@ -61,7 +61,7 @@ class GateServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _gate_pb2.CheckChangeRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gate_pb2.CheckChangeResponse, _abc.Awaitable[_gate_pb2.CheckChangeResponse]]:
-        """PLACEHOLDER"""
+        """Compares a proposal with what there is now. It writes nothing, unless it overrides a rejection."""
 
     @_abc_1.abstractmethod
     def SetCompatibility(
@@ -69,7 +69,7 @@ class GateServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _gate_pb2.SetCompatibilityRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gate_pb2.SetCompatibilityResponse, _abc.Awaitable[_gate_pb2.SetCompatibilityResponse]]:
-        """PLACEHOLDER"""
+        """Sets the compatibility mode of a name and all below it. Needs `govern` there."""
 
     @_abc_1.abstractmethod
     def ListCompatibility(
@@ -77,6 +77,6 @@ class GateServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _gate_pb2.ListCompatibilityRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gate_pb2.ListCompatibilityResponse, _abc.Awaitable[_gate_pb2.ListCompatibilityResponse]]:
-        """PLACEHOLDER"""
+        """Gives the mode in force at a name, and those that are set at and below it."""
 
 def add_GateServiceServicer_to_server(servicer: GateServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -97,7 +97,7 @@ class Violation(_message.Message):
     """The column or field, with dots for the way into it. Empty for the schema as a whole."""
     rule: _builtins.str
     """`backward`: the new schema cannot read old data. `forward`: old readers cannot read new data.
-    `consumers`: something reads what would go.
+    `consumers`: something reads what would go. Empty when nothing could be compared.
     """
     cause: _builtins.str
     """What is wrong, in a sentence."""
@@ -231,10 +231,13 @@ class Baseline(_message.Message):
     MODE_FIELD_NUMBER: _builtins.int
     SHAPES_FIELD_NUMBER: _builtins.int
     VERSIONS_FIELD_NUMBER: _builtins.int
+    PARTIAL_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The full name."""
     mode: _builtins.str
     """As in `ChangeVerdict`."""
+    partial: _builtins.bool
+    """True when columns are left out because the principal may not describe them. It then has no `versions`."""
     @_builtins.property
     def shapes(self) -> _containers.RepeatedCompositeFieldContainer[_model_pb2.Asset]:
         """The columns and partition keys, oldest first, the present ones last. Only a transitive mode has several."""
@@ -250,10 +253,11 @@ class Baseline(_message.Message):
         mode: _builtins.str = ...,
         shapes: _abc.Iterable[_model_pb2.Asset] | None = ...,
         versions: _abc.Iterable[Global___SchemaText] | None = ...,
+        partial: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["mode", b"mode", "name", b"name", "shapes", b"shapes", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["mode", b"mode", "name", b"name", "partial", b"partial", "shapes", b"shapes", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -2,13 +2,13 @@
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from metagate.catalog.inventory.differences import changes_to, schema_changes
 from metagate.catalog.inventory.sightings import was_crawled
 from metagate.catalog.inventory.viewing import view_stored
 from metagate.catalog.lens import Hidden, Lens
 from metagate.catalog.mount import Mount
 from metagate.catalog.mounts import Mounts
 from metagate.catalog.state.live import LiveState
+from metagate.compatibility.differences import changes_to, schema_changes
 from metagate.model.errors import FailedPrecondition, NotFound
 from metagate.model.kinds import TABLE
 from metagate.model.names import Path, format_name

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from metagate.catalog.inventory.differences import changes_to, schema_changes
 from metagate.catalog.inventory.sightings import shape_of
+from metagate.compatibility.differences import changes_to, schema_changes
 from metagate.v1.model_pb2 import Asset, Column
 
 
