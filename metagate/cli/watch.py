@@ -34,7 +34,7 @@ def watch(
     groups: Groups = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print proto3 JSON, one event a line.")] = False,
 ) -> None:
-    """Print changes to schemas, tags and policy as they happen, until Ctrl-C."""
+    """Print changes to schemas, definitions, owners, tags and policy as they happen, until Ctrl-C."""
     principal = read_principal(user, groups)
     with (
         server.connect() as client,
@@ -73,6 +73,7 @@ def _line(event: Event) -> str:
         event.type,
         event.name,
         event.column and f"column {event.column}",
+        event.summary,
         ", ".join([*event.tags, *changes]),
         event.affected_owners and f"affects {', '.join(event.affected_owners)}",
         event.truncated and "(cut short)",

@@ -52,6 +52,10 @@ class Transaction(View):
         present = dict(self.values(kind))
         self._edit(kind, present, {**dict.fromkeys(present), **values})
 
+    def remark(self, kind: str, texts: Sequence[str]) -> None:
+        """Put JSON objects in the log alone, as edits without a key. Its followers pass over them."""
+        self._log([Edit(kind, "", None, text) for text in texts])
+
     def set_mark(self, name: str, value: str) -> None:
         self.connection.execute(delete(tables.marks).where(tables.marks.c.name == name))
         self.database.insert(self.connection, tables.marks, [(name, value)])
@@ -90,6 +94,9 @@ class Transaction(View):
             Edit(kind, key, present.get(key), new) for key, new in values.items() if present.get(key) != new
         ]
         self.apply(edits)
+        self._log(edits)
+
+    def _log(self, edits: Sequence[Edit]) -> None:
         rows = [(self.revision, place, *edit) for place, edit in enumerate(edits, self.edit_count)]
         self.database.insert(self.connection, tables.edits, rows)
         self.edit_count += len(edits)

@@ -29,7 +29,7 @@ _CHANGES = (
     .limit(bindparam("most"))
 )
 _EDITS = select(*tables.edits.c[Edit._fields]).order_by(tables.edits.c.revision, tables.edits.c.position)
-_EDITS_AFTER = _EDITS.where(tables.edits.c.revision > bindparam("after"))
+_EDITS_AFTER = _EDITS.where(tables.edits.c.revision > bindparam("after"), tables.edits.c.key != "")
 
 
 class View:

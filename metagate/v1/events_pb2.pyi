@@ -178,24 +178,30 @@ class Event(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     TRUNCATED_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """Unique to it, and the cursor from which to go on behind it."""
     type: _builtins.str
-    """`schema_changed`, `asset_dropped`, `tag_added` or `policy_changed`. Later releases may add others."""
+    """`schema_changed`, `asset_dropped`, `tag_added`, `policy_changed`, `definition_proposed`, `definition_changed`,
+    `definition_rejected`, `change_overridden`, `check_reconciled`, `owner_changed` or `health_breached`.
+    Later releases may add others.
+    """
     name: _builtins.str
     """The full name that it is about, or a policy file's pattern. For `policy_changed`, the nearest name above all
     that changed, which is empty for the root.
     """
     column: _builtins.str
-    """For `tag_added`: the column, if the tags are on one."""
+    """The column, if the tags or the definition are on one."""
     version: _builtins.int
-    """For `schema_changed` and `asset_dropped`: the new version's number."""
+    """The number of the schema's new version, or of the definition's."""
     revision: _builtins.int
-    """For `tag_added` and `policy_changed`: the revision of the write."""
+    """For all but `schema_changed` and `asset_dropped`: the revision of the write."""
     author: _builtins.str
-    """For `tag_added` and `policy_changed`: who wrote. Only for engines, administrators and holders of `govern`."""
+    """With `revision`: who wrote. Only for engines, administrators and holders of `govern`."""
     truncated: _builtins.bool
     """True when `changes` or `affected_owners` were cut short."""
+    summary: _builtins.str
+    """For people, where the other fields do not say it all: what happened, in a sentence."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When Metagate learnt of it."""
@@ -206,11 +212,11 @@ class Event(_message.Message):
 
     @_builtins.property
     def changes(self) -> _containers.RepeatedCompositeFieldContainer[_model_pb2.SchemaChange]:
-        """For `schema_changed`: what changed."""
+        """For `schema_changed`, `change_overridden` and `check_reconciled`: what changed."""
 
     @_builtins.property
     def affected_owners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """For `schema_changed` and `asset_dropped`: the owners of the asset and of what the change affects."""
+        """For all but `tag_added` and `policy_changed`: the owners of the asset and of what the change affects."""
 
     def __init__(
         self,
@@ -227,10 +233,11 @@ class Event(_message.Message):
         revision: _builtins.int = ...,
         author: _builtins.str = ...,
         truncated: _builtins.bool = ...,
+        summary: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["affected_owners", b"affected_owners", "author", b"author", "changes", b"changes", "column", b"column", "cursor", b"cursor", "name", b"name", "revision", b"revision", "tags", b"tags", "time", b"time", "truncated", b"truncated", "type", b"type", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["affected_owners", b"affected_owners", "author", b"author", "changes", b"changes", "column", b"column", "cursor", b"cursor", "name", b"name", "revision", b"revision", "summary", b"summary", "tags", b"tags", "time", b"time", "truncated", b"truncated", "type", b"type", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,15 +1,17 @@
 """An event as one principal may see it, by today's policy."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import takewhile
 
 from metagate.catalog.events.interests import Interest
 from metagate.catalog.events.pages import Item
 from metagate.catalog.events.records import (
     ASSET_DROPPED,
+    NOTICE_TYPES,
     SCHEMA_CHANGED,
     TAG_ADDED,
+    Reach,
     put_changes,
     shared_start,
 )
@@ -25,6 +27,9 @@ from metagate.policy.question import Subject
 from metagate.policy.visibility import may_list, permits, permitted_columns
 from metagate.v1.events_pb2 import Event
 from metagate.v1.model_pb2 import Asset
+
+# Their positions and keys could tell of hidden columns.
+_OF_ALL_COLUMNS = ("moved", "partitioning_changed")
 
 
 class Audience:
@@ -47,6 +52,8 @@ class Audience:
             visible = self._show_scopes(event, item, interest)
         elif event.type == TAG_ADDED:
             visible = self._show_tags(event, item)
+        elif event.type in NOTICE_TYPES:
+            visible = self._show_notice(event, item)
         else:
             # Only a later release knows what its own types may give away.
             visible = event.type in (SCHEMA_CHANGED, ASSET_DROPPED) and self._show_version(event, item)
@@ -65,9 +72,7 @@ class Audience:
         # A pattern is policy, and spells out names that may be hidden.
         if not (self._governs(path) if item.record.pattern else self._describes(path)):
             return False
-        # It may be a field inside a hidden column.
-        types = dict.fromkeys((event.column, event.column.partition(".")[0]), item.record.column_type)
-        if event.column and len(self._columns(path, types)) < len(types):
+        if event.column and not self._describes_column(path, event.column, item.record.column_type):
             return False
         if not (self._engine or self._governs(path, event.column)):
             event.author = ""
@@ -93,15 +98,43 @@ class Audience:
         reaches = [
             one for one in record.reaches if (hidden.isdisjoint(one.columns) if one.columns else whole)
         ]
-        owners = {
+        event.truncated |= any(reach.truncated for reach in reaches)
+        event.affected_owners[:] = sorted((self._owners(reaches) | {record.owner}) - {""})
+        return True
+
+    def _show_notice(self, event: Event, item: Item) -> bool:
+        path, record = item.paths[0], item.record
+        if not self._describes_stored(path):
+            return False
+        columns = {event.column, *(change.column for change in event.changes)} - {""}
+        hidden = {one for one in columns if not self._describes_column(path, one, record.types.get(one, ""))}
+        if event.column in hidden or (hidden and all(change.column in hidden for change in event.changes)):
+            return False
+        if hidden:
+            event.summary = ""
+        del event.changes[:]
+        event.changes.extend(
+            one for one in item.event.changes if one.column not in hidden and one.kind not in _OF_ALL_COLUMNS
+        )
+        reaches = [one for one in record.reaches if hidden.isdisjoint(one.columns)]
+        event.truncated &= not hidden or any(reach.truncated for reach in reaches)
+        event.affected_owners[:] = sorted(self._owners(reaches).union(record.named))
+        if not (self._engine or self._governs(path, event.column)):
+            event.author = ""
+        return True
+
+    def _owners(self, reaches: Iterable[Reach]) -> set[str]:
+        return {
             owner
             for reach in reaches
             for owner, names in reach.owned.items()
             if any(self._describes_stored(parse_name(name)) for name in names)
         }
-        event.truncated |= any(reach.truncated for reach in reaches)
-        event.affected_owners[:] = sorted((owners | {record.owner}) - {""})
-        return True
+
+    def _describes_column(self, path: Path, column: str, column_type: str) -> bool:
+        """It may be a field inside a hidden column."""
+        types = dict.fromkeys((column, column.partition(".")[0]), column_type)
+        return len(self._columns(path, types)) == len(types)
 
     def _describes_stored(self, path: Path) -> bool:
         """A mount's `include` and `exclude` may have changed since it was crawled."""

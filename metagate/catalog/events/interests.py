@@ -29,5 +29,8 @@ class Interest:
         # Tags and rules cover all below their names, and restrict whatever the case.
         if kind in (TAG_ADDED, POLICY_CHANGED):
             return any(agrees(tuple(map(fold, path)), self._folded) for path in paths)
-        start = paths[0][: len(self._path)]
+        return any(self._covers(path) for path in paths)
+
+    def _covers(self, path: Path) -> bool:
+        start = path[: len(self._path)]
         return tuple(map(fold, start)) == self._folded and not (self._exact and start[1:] != self._path[1:])

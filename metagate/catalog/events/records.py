@@ -9,12 +9,28 @@ from metagate.model.names import Path
 from metagate.v1.events_pb2 import Event
 from metagate.v1.model_pb2 import SchemaChange
 
-SCHEMA_CHANGED, ASSET_DROPPED, TAG_ADDED, POLICY_CHANGED = TYPES = (
-    "schema_changed",
-    "asset_dropped",
-    "tag_added",
-    "policy_changed",
+SCHEMA_CHANGED = "schema_changed"
+ASSET_DROPPED = "asset_dropped"
+TAG_ADDED = "tag_added"
+POLICY_CHANGED = "policy_changed"
+DEFINITION_PROPOSED = "definition_proposed"
+DEFINITION_CHANGED = "definition_changed"
+DEFINITION_REJECTED = "definition_rejected"
+CHANGE_OVERRIDDEN = "change_overridden"
+CHECK_RECONCILED = "check_reconciled"
+OWNER_CHANGED = "owner_changed"
+HEALTH_BREACHED = "health_breached"
+
+REACHING_TYPES = (
+    DEFINITION_PROPOSED,
+    DEFINITION_CHANGED,
+    DEFINITION_REJECTED,
+    CHANGE_OVERRIDDEN,
+    CHECK_RECONCILED,
 )
+"""The notices that concern the owners downstream too."""
+NOTICE_TYPES = (*REACHING_TYPES, OWNER_CHANGED, HEALTH_BREACHED)
+TYPES = (SCHEMA_CHANGED, ASSET_DROPPED, TAG_ADDED, POLICY_CHANGED, *NOTICE_TYPES)
 # Keeps a reply well within the 4 MiB that gRPC clients accept by default.
 MOST_CHANGE_BYTES = 256 * 1024
 
@@ -41,6 +57,10 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whether a policy file tagged a pattern and not a name."""
     scopes: Sequence[str] = ()
     """For an event about many names, as a change of policy is: the nearest name above each of them."""
+    named: Sequence[str] = ()
+    """The owners that a notice concerns, whatever lies downstream."""
+    types: dict[str, str] = {}
+    """As `column_type`, for each column of a notice."""
 
     def encode(self) -> bytes:
         return msgspec.msgpack.encode(self)

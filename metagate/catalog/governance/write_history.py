@@ -1,9 +1,10 @@
 """The audit of writes, which is the store's own log."""
 
+import json
+
 from metagate.catalog.caller import Caller
 from metagate.catalog.governance.writer import Writer
 from metagate.catalog.paging import page_size, read_token, write_token
-from metagate.catalog.state.entries import KINDS
 from metagate.catalog.state.pictures import folded_path
 from metagate.model.errors import InvalidArgument
 from metagate.model.names import Path, fold
@@ -72,8 +73,8 @@ def _page(view: View, request: api.ListWritesRequest) -> api.ListWritesResponse:
 
 def _touches(edit: Edit, above: Path) -> bool:
     for text in filter(None, (edit.before, edit.after)):
-        value = KINDS[edit.kind].read(text)
-        name = getattr(value, "resource", "") or getattr(value, "name", "")
+        value = json.loads(text)
+        name = value.get("resource") or value.get("name", "")
         if tuple(map(fold, parse_pattern(name)[: len(above)])) == above:
             return True
     return False
