@@ -172,6 +172,28 @@ class AssetKind(Stored, frozen=True):
     """The `Kind` message, as JSON."""
 
 
+class Compatibility(Stored, frozen=True):
+    """The mode that is set on one name, or on the root."""
+
+    name: str
+    mode: str
+
+
+class Override(Stored, frozen=True):
+    """A rejected change that somebody has let through."""
+
+    name: str
+    reason: str
+    mode: str
+    until: float
+    dropped: bool = False
+    changes: tuple[tuple[str, str, str, str], ...] = ()
+    """Each has its kind, its field, and what that was and would be."""
+    violations: tuple[tuple[str, str], ...] = ()
+    """Each has its field and its rule."""
+    consumers: tuple[str, ...] = ()
+
+
 class Kind(Generic[T]):
     def __init__(self, name: str, value_class: type[T]) -> None:
         self.name = name
@@ -200,6 +222,8 @@ IMPORTS = Kind("import", Import)
 LINKS = Kind("link", StoredLink)
 CATALOGS = Kind("catalog", StoredCatalog)
 ASSET_KINDS = Kind("asset_kind", AssetKind)
+COMPATIBILITIES = Kind("compatibility", Compatibility)
+OVERRIDES = Kind("override", Override)
 FILE_RULES = Kind("file_rule", StoredRule)
 FILE_TAGS = Kind("file_tags", StoredTags)
 FILE_CLASSIFIERS = Kind("file_classifier", StoredClassifier)
@@ -208,7 +232,7 @@ FILE_PROPAGATIONS = Kind("file_propagation", StoredPropagation)
 
 _FROM_FILES: list[Kind[Any]] = [FILE_RULES, FILE_TAGS, FILE_CLASSIFIERS, FILE_OWNERS, FILE_PROPAGATIONS]
 _INFERRED: list[Kind[Any]] = [SOURCE_TAGS, REGISTERED_TAGS, SAMPLED_TAGS, PROPAGATED_TAGS]
-_OTHERS: list[Kind[Any]] = [IMPORTS, LINKS, CATALOGS, ASSET_KINDS, DECLARED]
+_OTHERS: list[Kind[Any]] = [IMPORTS, LINKS, CATALOGS, ASSET_KINDS, DECLARED, COMPATIBILITIES, OVERRIDES]
 _ALL: list[Kind[Any]] = [RULES, ANNOTATIONS, *_INFERRED, *_OTHERS, *_FROM_FILES]
 KINDS = {kind.name: kind for kind in _ALL}
 FILE_KINDS = [kind.name for kind in _FROM_FILES]
