@@ -8,8 +8,9 @@ pytest.register_assert_rewrite("tests.servers")
 
 from tests.servers.processes import QUIET_ENVIRONMENT  # noqa: E402
 
-for name in [name for name in os.environ if name.startswith(("AWS_", "GOOGLE_", "METAGATE_ADDRESS"))]:
-    del os.environ[name]
+for name in [name for name in os.environ if name.startswith(("AWS_", "GOOGLE_", "METAGATE_"))]:
+    if name != "METAGATE_CORPUS":
+        del os.environ[name]
 os.environ.update(QUIET_ENVIRONMENT)
 
 # Each module in tests/servers brings the fixtures that start its server.
