@@ -235,4 +235,6 @@ THRIFT = Endpoint("metastore", "Thrift", Role.ENGINE, Lane.SOURCES)
 OPENLINEAGE = Endpoint("openlineage", "OpenLineage", Role.READER, Lane.STORE)
 TRINO_EVENT = Endpoint("trino", "TrinoEvent", Role.ENGINE, Lane.STORE)
 
-ENDPOINTS = (*METHODS, *TRINO.values(), THRIFT, OPENLINEAGE, TRINO_EVENT)
+REGISTRY = Endpoint("registry", "SchemaRegistry", Role.READER, Lane.STORE)
+
+ENDPOINTS = (*METHODS, *TRINO.values(), THRIFT, OPENLINEAGE, TRINO_EVENT, REGISTRY)
