@@ -10,7 +10,7 @@ from sqlalchemy.exc import CompileError, DBAPIError, NoSuchTableError, Unreflect
 from metagate.adapters.call import Call
 from metagate.adapters.contract import Child
 from metagate.adapters.sql.reader import Reader
-from metagate.adapters.sql.types import sized
+from metagate.formats.sql_types import sized
 from metagate.model import kinds
 from metagate.model.errors import SourceRefused
 from metagate.model.names import format_name

@@ -8,7 +8,7 @@ from typing import Any
 
 from metagate.adapters.contract import Child
 from metagate.adapters.sql.reader import Reader
-from metagate.adapters.sql.types import mysql_type
+from metagate.formats.sql_types import mysql_type
 from metagate.model import kinds
 from metagate.model.errors import SourceRefused
 from metagate.model.names import Path, format_name

@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from metagate.adapters.call import Call
 from metagate.adapters.contract import Child
 from metagate.adapters.sql.reader import Reader
-from metagate.adapters.sql.types import postgres_type
+from metagate.formats.sql_types import postgres_type
 from metagate.model import kinds, limits
 from metagate.model.names import format_name
 from metagate.model.types import STRING, UNKNOWN, DataType

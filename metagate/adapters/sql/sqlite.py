@@ -13,7 +13,7 @@ from sqlalchemy.exc import OperationalError
 from metagate.adapters.call import Call
 from metagate.adapters.contract import Child
 from metagate.adapters.sql.reader import Reader
-from metagate.adapters.sql.types import sqlite_type
+from metagate.formats.sql_types import sqlite_type
 from metagate.model import kinds
 from metagate.model.errors import SourceRefused
 from metagate.model.names import Case, fold, format_name
