@@ -12,7 +12,13 @@ DBT = "dbt"
 """dbt's exposures and metrics."""
 KINDS = "kinds"
 """The policy knows a kind as `kinds.NAME`."""
-ROOTS = (JOBS, EXTERNAL, DBT, KINDS)
+TOPICS = "topics"
+"""The topics whose schemas are in the registry."""
+SUBJECTS = "subjects"
+"""The registry's subjects that are named after no topic."""
+CLIENTS = "clients"
+"""Those who register and fetch schemas."""
+ROOTS = (JOBS, EXTERNAL, DBT, KINDS, TOPICS, SUBJECTS, CLIENTS)
 
 
 def free_root(root: str, mounts: Iterable[str]) -> str:

@@ -1,1 +1,1 @@
-"""PLACEHOLDER"""
+"""A schema registry with the meanings that Confluent's clients expect, behind the gate."""

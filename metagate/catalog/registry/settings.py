@@ -1,7 +1,19 @@
-"""PLACEHOLDER"""
+"""The `registry` section of the configuration."""
 
-from metagate.formats.fields import Section
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from metagate.formats.fields import Many, Section
+
+
+def _kafka_namespace(text: str) -> str:
+    if not re.fullmatch(r"kafka://[^\s/,]+(, ?[^\s/,]+)*/?", text.strip(), re.IGNORECASE):
+        raise ValueError("write it as OpenLineage does, like kafka://broker:9092, or kafka://* for any")
+    return text.strip().rstrip("/")
 
 
 class RegistrySettings(Section):
-    pass
+    aliases: Many[Annotated[str, AfterValidator(_kafka_namespace)]] = ()
+    """The namespaces under which lineage events know the registry's topics."""
