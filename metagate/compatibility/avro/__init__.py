@@ -1,0 +1,1 @@
+"""Avro schemas, judged by the rules of schema resolution."""

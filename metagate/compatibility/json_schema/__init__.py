@@ -1,0 +1,1 @@
+"""JSON Schemas, judged by whether the reader accepts every value that the writer does."""

@@ -1,0 +1,1 @@
+"""Protobuf schemas, as text or as descriptors, judged by what is on the wire."""
