@@ -22,28 +22,33 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from metagate.v1 import model_pb2 as metagate_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dmetagate/v1/definitions.proto\x12\x0bmetagate.v1\x1a\x17metagate/v1/model.proto\"E\n\x18ProposeDefinitionRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x1b\n\x19ProposeDefinitionResponse\"D\n\x17ReviewDefinitionRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x1a\n\x18ReviewDefinitionResponse\"C\n\x16ListDefinitionsRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x19\n\x17ListDefinitionsResponse2\xb6\x02\n\x11\x44\x65\x66initionService\x12\x62\n\x11ProposeDefinition\x12%.metagate.v1.ProposeDefinitionRequest\x1a&.metagate.v1.ProposeDefinitionResponse\x12_\n\x10ReviewDefinition\x12$.metagate.v1.ReviewDefinitionRequest\x1a%.metagate.v1.ReviewDefinitionResponse\x12\\\n\x0fListDefinitions\x12#.metagate.v1.ListDefinitionsRequest\x1a$.metagate.v1.ListDefinitionsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dmetagate/v1/definitions.proto\x12\x0bmetagate.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17metagate/v1/model.proto\"\xa1\x02\n\nDefinition\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x05\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05state\x18\x05 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x06 \x01(\t\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\x06review\x18\x08 \x01(\x0b\x32\x1d.metagate.v1.DefinitionReview\x12\x33\n\x0c\x63onfirmation\x18\t \x01(\x0b\x32\x1d.metagate.v1.DefinitionReview\x12\x14\n\x0c\x62\x61se_version\x18\n \x01(\x05\x12\x0c\n\x04\x64iff\x18\x0b \x03(\t\"_\n\x10\x44\x65\x66initionReview\x12\x10\n\x08reviewer\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x63omment\x18\x03 \x01(\t\"\x99\x01\n\x18ProposeDefinitionRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05\x61gain\x18\x05 \x01(\x08\x12\x17\n\x0fidempotency_key\x18\x06 \x01(\t\"l\n\x19ProposeDefinitionResponse\x12+\n\ndefinition\x18\x01 \x01(\x0b\x32\x17.metagate.v1.Definition\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x10\n\x08warnings\x18\x03 \x03(\t\"\xaf\x01\n\x17ReviewDefinitionRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x03 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x04 \x01(\t\x12\x0f\n\x07version\x18\x05 \x01(\x05\x12\x0f\n\x07\x63omment\x18\x06 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x07 \x01(\t\"Y\n\x18ReviewDefinitionResponse\x12+\n\ndefinition\x18\x01 \x01(\x0b\x32\x17.metagate.v1.Definition\x12\x10\n\x08revision\x18\x02 \x01(\x04\"\xa8\x01\n\x16ListDefinitionsRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x06\x63olumn\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06states\x18\x04 \x03(\t\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\tB\t\n\x07_column\"`\n\x17ListDefinitionsResponse\x12,\n\x0b\x64\x65\x66initions\x18\x01 \x03(\x0b\x32\x17.metagate.v1.Definition\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\xb6\x02\n\x11\x44\x65\x66initionService\x12\x62\n\x11ProposeDefinition\x12%.metagate.v1.ProposeDefinitionRequest\x1a&.metagate.v1.ProposeDefinitionResponse\x12_\n\x10ReviewDefinition\x12$.metagate.v1.ReviewDefinitionRequest\x1a%.metagate.v1.ReviewDefinitionResponse\x12\\\n\x0fListDefinitions\x12#.metagate.v1.ListDefinitionsRequest\x1a$.metagate.v1.ListDefinitionsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'metagate.v1.definitions_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PROPOSEDEFINITIONREQUEST']._serialized_start=71
-  _globals['_PROPOSEDEFINITIONREQUEST']._serialized_end=140
-  _globals['_PROPOSEDEFINITIONRESPONSE']._serialized_start=142
-  _globals['_PROPOSEDEFINITIONRESPONSE']._serialized_end=169
-  _globals['_REVIEWDEFINITIONREQUEST']._serialized_start=171
-  _globals['_REVIEWDEFINITIONREQUEST']._serialized_end=239
-  _globals['_REVIEWDEFINITIONRESPONSE']._serialized_start=241
-  _globals['_REVIEWDEFINITIONRESPONSE']._serialized_end=267
-  _globals['_LISTDEFINITIONSREQUEST']._serialized_start=269
-  _globals['_LISTDEFINITIONSREQUEST']._serialized_end=336
-  _globals['_LISTDEFINITIONSRESPONSE']._serialized_start=338
-  _globals['_LISTDEFINITIONSRESPONSE']._serialized_end=363
-  _globals['_DEFINITIONSERVICE']._serialized_start=366
-  _globals['_DEFINITIONSERVICE']._serialized_end=676
+  _globals['_DEFINITION']._serialized_start=105
+  _globals['_DEFINITION']._serialized_end=394
+  _globals['_DEFINITIONREVIEW']._serialized_start=396
+  _globals['_DEFINITIONREVIEW']._serialized_end=491
+  _globals['_PROPOSEDEFINITIONREQUEST']._serialized_start=494
+  _globals['_PROPOSEDEFINITIONREQUEST']._serialized_end=647
+  _globals['_PROPOSEDEFINITIONRESPONSE']._serialized_start=649
+  _globals['_PROPOSEDEFINITIONRESPONSE']._serialized_end=757
+  _globals['_REVIEWDEFINITIONREQUEST']._serialized_start=760
+  _globals['_REVIEWDEFINITIONREQUEST']._serialized_end=935
+  _globals['_REVIEWDEFINITIONRESPONSE']._serialized_start=937
+  _globals['_REVIEWDEFINITIONRESPONSE']._serialized_end=1026
+  _globals['_LISTDEFINITIONSREQUEST']._serialized_start=1029
+  _globals['_LISTDEFINITIONSREQUEST']._serialized_end=1197
+  _globals['_LISTDEFINITIONSRESPONSE']._serialized_start=1199
+  _globals['_LISTDEFINITIONSRESPONSE']._serialized_end=1295
+  _globals['_DEFINITIONSERVICE']._serialized_start=1298
+  _globals['_DEFINITIONSERVICE']._serialized_end=1608
 # @@protoc_insertion_point(module_scope)

@@ -3,8 +3,11 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
 from metagate.v1 import model_pb2 as _model_pb2
 import builtins as _builtins
 import sys
@@ -18,12 +21,131 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
+class Definition(_message.Message):
+    """One version of what an asset or a column means."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    REVIEW_FIELD_NUMBER: _builtins.int
+    CONFIRMATION_FIELD_NUMBER: _builtins.int
+    BASE_VERSION_FIELD_NUMBER: _builtins.int
+    DIFF_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The asset's full name."""
+    column: _builtins.str
+    """The column, if it is about one."""
+    version: _builtins.int
+    """Counted from 1, for the asset and for each column apart."""
+    text: _builtins.str
+    """What it means, such as "revenue is net of refunds"."""
+    state: _builtins.str
+    """`pending`, `in_force`, `replaced` (it was in force), `rejected`, `superseded` (by a later proposal, before
+    any review) or `withdrawn`.
+    """
+    author: _builtins.str
+    """Who proposed it."""
+    base_version: _builtins.int
+    """The version that was in force when it was proposed, or else the one before it. 0 for the first."""
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was proposed."""
+
+    @_builtins.property
+    def review(self) -> Global___DefinitionReview:
+        """Its approval or rejection."""
+
+    @_builtins.property
+    def confirmation(self) -> Global___DefinitionReview:
+        """For the one in force: its last confirmation since."""
+
+    @_builtins.property
+    def diff(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its lines against those of `base_version`, each behind `- `, `+ ` or two spaces."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        column: _builtins.str = ...,
+        version: _builtins.int = ...,
+        text: _builtins.str = ...,
+        state: _builtins.str = ...,
+        author: _builtins.str = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+        review: Global___DefinitionReview | None = ...,
+        confirmation: Global___DefinitionReview | None = ...,
+        base_version: _builtins.int = ...,
+        diff: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["confirmation", b"confirmation", "create_time", b"create_time", "review", b"review"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "base_version", b"base_version", "column", b"column", "confirmation", b"confirmation", "create_time", b"create_time", "diff", b"diff", "name", b"name", "review", b"review", "state", b"state", "text", b"text", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Definition: _TypeAlias = Definition  # noqa: Y015
+
+@_typing.final
+class DefinitionReview(_message.Message):
+    """Somebody's judgement of a meaning."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVIEWER_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    COMMENT_FIELD_NUMBER: _builtins.int
+    reviewer: _builtins.str
+    """Who gave it."""
+    comment: _builtins.str
+    """Why."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When."""
+
+    def __init__(
+        self,
+        *,
+        reviewer: _builtins.str = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        comment: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comment", b"comment", "reviewer", b"reviewer", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DefinitionReview: _TypeAlias = DefinitionReview  # noqa: Y015
+
+@_typing.final
 class ProposeDefinitionRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Proposes a definition. A proposal that is still pending there is superseded."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    AGAIN_FIELD_NUMBER: _builtins.int
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The asset's full name."""
+    column: _builtins.str
+    """The column, if it is about one."""
+    text: _builtins.str
+    """What it means. The text that is in force withdraws the author's own pending proposal."""
+    again: _builtins.bool
+    """Ask for another review of a text that was rejected."""
+    idempotency_key: _builtins.str
+    """A repeat of the request with the same key changes nothing."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who asks. Without one, the caller."""
@@ -32,10 +154,15 @@ class ProposeDefinitionRequest(_message.Message):
         self,
         *,
         principal: _model_pb2.Principal | None = ...,
+        name: _builtins.str = ...,
+        column: _builtins.str = ...,
+        text: _builtins.str = ...,
+        again: _builtins.bool = ...,
+        idempotency_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["again", b"again", "column", b"column", "idempotency_key", b"idempotency_key", "name", b"name", "principal", b"principal", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -43,16 +170,33 @@ Global___ProposeDefinitionRequest: _TypeAlias = ProposeDefinitionRequest  # noqa
 
 @_typing.final
 class ProposeDefinitionResponse(_message.Message):
-    """PLACEHOLDER"""
+    """What has become of a proposal."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    DEFINITION_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """The store's revision after the write."""
+    @_builtins.property
+    def definition(self) -> Global___Definition:
+        """The new version, or the one that already has this text but for white space."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What should be known, such as a column that the asset does not have."""
+
     def __init__(
         self,
+        *,
+        definition: Global___Definition | None = ...,
+        revision: _builtins.int = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["definition", b"definition"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["definition", b"definition", "revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -60,11 +204,31 @@ Global___ProposeDefinitionResponse: _TypeAlias = ProposeDefinitionResponse  # no
 
 @_typing.final
 class ReviewDefinitionRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Reviews a meaning. With `auth`, nobody approves or rejects their own proposal."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    DECISION_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    COMMENT_FIELD_NUMBER: _builtins.int
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The asset's full name."""
+    column: _builtins.str
+    """The column, if it is about one."""
+    decision: _builtins.str
+    """`approve`, `reject` or `confirm`."""
+    version: _builtins.int
+    """The version that the reviewer has read: the pending one, or for `confirm` the one in force, which is 0 where
+    there is none. Any other fails with `aborted`.
+    """
+    comment: _builtins.str
+    """Why. A rejection needs one."""
+    idempotency_key: _builtins.str
+    """A repeat of the request with the same key changes nothing."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who asks. Without one, the caller."""
@@ -73,10 +237,16 @@ class ReviewDefinitionRequest(_message.Message):
         self,
         *,
         principal: _model_pb2.Principal | None = ...,
+        name: _builtins.str = ...,
+        column: _builtins.str = ...,
+        decision: _builtins.str = ...,
+        version: _builtins.int = ...,
+        comment: _builtins.str = ...,
+        idempotency_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "comment", b"comment", "decision", b"decision", "idempotency_key", b"idempotency_key", "name", b"name", "principal", b"principal", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -84,16 +254,27 @@ Global___ReviewDefinitionRequest: _TypeAlias = ReviewDefinitionRequest  # noqa: 
 
 @_typing.final
 class ReviewDefinitionResponse(_message.Message):
-    """PLACEHOLDER"""
+    """A review was recorded."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    DEFINITION_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """The store's revision after the write."""
+    @_builtins.property
+    def definition(self) -> Global___Definition:
+        """The version that was reviewed. Unset for a confirmation where there is no definition."""
+
     def __init__(
         self,
+        *,
+        definition: Global___Definition | None = ...,
+        revision: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["definition", b"definition"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["definition", b"definition", "revision", b"revision"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -101,40 +282,75 @@ Global___ReviewDefinitionResponse: _TypeAlias = ReviewDefinitionResponse  # noqa
 
 @_typing.final
 class ListDefinitionsRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Asks for one page of definitions."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    STATES_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Only those at and below this name."""
+    column: _builtins.str
+    """Only those of this column or, if it is set and empty, of assets as a whole."""
+    page_size: _builtins.int
+    """At most so many: 100 by default, and 1,000 at most."""
+    page_token: _builtins.str
+    """From the last reply."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who asks. Without one, the caller."""
+
+    @_builtins.property
+    def states(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only versions in these states. `pending` gives what waits for review."""
 
     def __init__(
         self,
         *,
         principal: _model_pb2.Principal | None = ...,
+        name: _builtins.str = ...,
+        column: _builtins.str | None = ...,
+        states: _abc.Iterable[_builtins.str] | None = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_column", b"_column", "column", b"column", "principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_column", b"_column", "column", b"column", "name", b"name", "page_size", b"page_size", "page_token", b"page_token", "principal", b"principal", "states", b"states"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__column: _TypeAlias = _typing.Literal["column"]  # noqa: Y015
+    _WhichOneofArgType__column: _TypeAlias = _typing.Literal["_column", b"_column"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__column) -> _WhichOneofReturnType__column | None: ...
 
 Global___ListDefinitionsRequest: _TypeAlias = ListDefinitionsRequest  # noqa: Y015
 
 @_typing.final
 class ListDefinitionsResponse(_message.Message):
-    """PLACEHOLDER"""
+    """One page of definitions."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    DEFINITIONS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def definitions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Definition]:
+        """By name, then by column, then oldest first."""
+
     def __init__(
         self,
+        *,
+        definitions: _abc.Iterable[Global___Definition] | None = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions", "next_page_token", b"next_page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

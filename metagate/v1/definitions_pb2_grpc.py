@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class DefinitionServiceStub:
-    """PLACEHOLDER
+    """What assets and columns mean, as opposed to their structure. A new meaning is held until it is reviewed.
     """
 
     def __init__(self, channel):
@@ -53,25 +53,27 @@ class DefinitionServiceStub:
 
 
 class DefinitionServiceServicer:
-    """PLACEHOLDER
+    """What assets and columns mean, as opposed to their structure. A new meaning is held until it is reviewed.
     """
 
     def ProposeDefinition(self, request, context):
-        """PLACEHOLDER
+        """Holds a definition for review, while the old one stays in force. For the owning team, and holders of
+        `alter` or `govern`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReviewDefinition(self, request, context):
-        """PLACEHOLDER
+        """Approves or rejects a proposal, or confirms that the meaning still holds. For the owning team, and holders
+        of `govern`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListDefinitions(self, request, context):
-        """PLACEHOLDER
+        """Gives the versions of definitions. What a principal may not describe is left out.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -104,7 +106,7 @@ def add_DefinitionServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class DefinitionService:
-    """PLACEHOLDER
+    """What assets and columns mean, as opposed to their structure. A new meaning is held until it is reviewed.
     """
 
     @staticmethod

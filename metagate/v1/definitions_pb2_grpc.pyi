@@ -27,33 +27,41 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class DefinitionServiceStub:
-    """PLACEHOLDER"""
+    """What assets and columns mean, as opposed to their structure. A new meaning is held until it is reviewed."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> DefinitionServiceAsyncStub: ...
     ProposeDefinition: _grpc.UnaryUnaryMultiCallable[_definitions_pb2.ProposeDefinitionRequest, _definitions_pb2.ProposeDefinitionResponse]
-    """PLACEHOLDER"""
+    """Holds a definition for review, while the old one stays in force. For the owning team, and holders of
+    `alter` or `govern`.
+    """
     ReviewDefinition: _grpc.UnaryUnaryMultiCallable[_definitions_pb2.ReviewDefinitionRequest, _definitions_pb2.ReviewDefinitionResponse]
-    """PLACEHOLDER"""
+    """Approves or rejects a proposal, or confirms that the meaning still holds. For the owning team, and holders
+    of `govern`.
+    """
     ListDefinitions: _grpc.UnaryUnaryMultiCallable[_definitions_pb2.ListDefinitionsRequest, _definitions_pb2.ListDefinitionsResponse]
-    """PLACEHOLDER"""
+    """Gives the versions of definitions. What a principal may not describe is left out."""
 
 @_typing.type_check_only
 class DefinitionServiceAsyncStub(DefinitionServiceStub):
-    """PLACEHOLDER"""
+    """What assets and columns mean, as opposed to their structure. A new meaning is held until it is reviewed."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ProposeDefinition: _aio.UnaryUnaryMultiCallable[_definitions_pb2.ProposeDefinitionRequest, _definitions_pb2.ProposeDefinitionResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Holds a definition for review, while the old one stays in force. For the owning team, and holders of
+    `alter` or `govern`.
+    """
     ReviewDefinition: _aio.UnaryUnaryMultiCallable[_definitions_pb2.ReviewDefinitionRequest, _definitions_pb2.ReviewDefinitionResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Approves or rejects a proposal, or confirms that the meaning still holds. For the owning team, and holders
+    of `govern`.
+    """
     ListDefinitions: _aio.UnaryUnaryMultiCallable[_definitions_pb2.ListDefinitionsRequest, _definitions_pb2.ListDefinitionsResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Gives the versions of definitions. What a principal may not describe is left out."""
 
 class DefinitionServiceServicer(metaclass=_abc_1.ABCMeta):
-    """PLACEHOLDER"""
+    """What assets and columns mean, as opposed to their structure. A new meaning is held until it is reviewed."""
 
     @_abc_1.abstractmethod
     def ProposeDefinition(
@@ -61,7 +69,9 @@ class DefinitionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _definitions_pb2.ProposeDefinitionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_definitions_pb2.ProposeDefinitionResponse, _abc.Awaitable[_definitions_pb2.ProposeDefinitionResponse]]:
-        """PLACEHOLDER"""
+        """Holds a definition for review, while the old one stays in force. For the owning team, and holders of
+        `alter` or `govern`.
+        """
 
     @_abc_1.abstractmethod
     def ReviewDefinition(
@@ -69,7 +79,9 @@ class DefinitionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _definitions_pb2.ReviewDefinitionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_definitions_pb2.ReviewDefinitionResponse, _abc.Awaitable[_definitions_pb2.ReviewDefinitionResponse]]:
-        """PLACEHOLDER"""
+        """Approves or rejects a proposal, or confirms that the meaning still holds. For the owning team, and holders
+        of `govern`.
+        """
 
     @_abc_1.abstractmethod
     def ListDefinitions(
@@ -77,6 +89,6 @@ class DefinitionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _definitions_pb2.ListDefinitionsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_definitions_pb2.ListDefinitionsResponse, _abc.Awaitable[_definitions_pb2.ListDefinitionsResponse]]:
-        """PLACEHOLDER"""
+        """Gives the versions of definitions. What a principal may not describe is left out."""
 
 def add_DefinitionServiceServicer_to_server(servicer: DefinitionServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,1 +1,1 @@
-"""PLACEHOLDER"""
+"""What assets and columns mean: definitions, their versions and their reviews."""
