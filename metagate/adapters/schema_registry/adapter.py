@@ -3,14 +3,16 @@
 from metagate.adapters import Ability, Adapter, Alias, Asset, Call, Child, Listing, NotFound, Path
 from metagate.adapters.schema_registry.api import RegistryApi
 from metagate.adapters.schema_registry.config import SchemaRegistryConfig
-from metagate.adapters.schema_registry.schemas import read_columns
+from metagate.adapters.schema_registry.schemas import read_columns, read_texts
 from metagate.adapters.schema_registry.subjects import DEFAULT_NAMESPACE, path_of, subject_at
+from metagate.adapters.versioning import Versioning
 from metagate.formats.expansion import UnreadableSchema
 from metagate.model.kinds import NAMESPACE, TOPIC
 from metagate.model.names import format_name
+from metagate.v1.verdict_pb2 import SchemaText
 
 
-class SchemaRegistryAdapter(Adapter[SchemaRegistryConfig]):
+class SchemaRegistryAdapter(Adapter[SchemaRegistryConfig], Versioning):
     config_class = SchemaRegistryConfig
     abilities = frozenset({Ability.ALIASES})
 
@@ -35,6 +37,9 @@ class SchemaRegistryAdapter(Adapter[SchemaRegistryConfig]):
         if path[0] not in self._namespaces(call):
             raise _not_found(path)
         return Asset(kind=NAMESPACE)
+
+    def schema_texts(self, path: Path, call: Call, *, every: bool) -> list[SchemaText]:
+        return read_texts(self._api, _subject(path), call, every=every)
 
     def aliases(self) -> list[Alias]:
         # A registry does not know its brokers.

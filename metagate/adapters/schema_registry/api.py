@@ -79,6 +79,9 @@ class RegistryApi:
             raise _no_subject(subject)
         return latest
 
+    def numbered(self, subject: str, version: int, call: Call) -> Version:
+        return self._of_subject(subject, f"versions/{version}", call).json(Version)
+
     def referenced(self, subject: str, version: int, call: Call) -> Version:
         """A version that was soft-deleted still serves the schemas that refer to it."""
         query = {"deleted": "true"} if version > 0 else {}  # Otherwise it is -1, for the latest.

@@ -1,4 +1,6 @@
-"""Reads a subject's schema as columns, with the schemas that it refers to."""
+"""Reads a subject's schema as columns or as text, with the schemas that it refers to."""
+
+from contextlib import suppress
 
 from metagate.adapters.call import Call
 from metagate.adapters.schema_registry.api import Reference, RegistryApi, Version
@@ -10,9 +12,13 @@ from metagate.formats.protobuf import read_protobuf_schema
 from metagate.model import limits
 from metagate.model.errors import NotFound, SourceRefused
 from metagate.v1.model_pb2 import Column
+from metagate.v1.verdict_pb2 import SchemaText
 
 _REFERENCES = 250
 _CHARACTERS = 4_000_000
+_VERSIONS = 1_000
+_BYTES_OF_VERSIONS = 32 * 1024**2
+_FORMATS = {"AVRO": "avro", "JSON": "json_schema", "PROTOBUF": "protobuf"}
 
 
 def read_columns(api: RegistryApi, version: Version, call: Call) -> list[Column]:
@@ -30,6 +36,35 @@ def read_columns(api: RegistryApi, version: Version, call: Call) -> list[Column]
     if len(columns) > limits.COLUMNS:
         raise UnreadableSchema(f"it has more than {limits.COLUMNS:,} fields")
     return columns
+
+
+def read_texts(api: RegistryApi, subject: str, call: Call, *, every: bool) -> list[SchemaText]:
+    latest = api.latest(subject, call)
+    numbers = sorted(one for one in api.versions(subject, call) if one < latest.version) if every else []
+    if len(numbers) >= _VERSIONS:
+        raise SourceRefused(f"the subject has more than {_VERSIONS:,} versions")
+    texts, size = [], 0
+    for number in numbers:
+        # One that was deleted since it was listed no longer counts.
+        with suppress(NotFound):
+            texts.append(_text(api, api.numbered(subject, number, call), call))
+            size += texts[-1].ByteSize()
+        if size > _BYTES_OF_VERSIONS:
+            raise SourceRefused(f"the subject's versions take more than {_BYTES_OF_VERSIONS >> 20} MiB")
+    return [*texts, _text(api, latest, call)]
+
+
+def _text(api: RegistryApi, version: Version, call: Call) -> SchemaText:
+    try:
+        references = _Gatherer(api, call).gather(version)
+    except UnreadableSchema as error:
+        raise SourceRefused(f"version {version.version} of the schema could not be read: {error}") from None
+    return SchemaText(
+        format=_FORMATS.get(version.type, version.type.lower()),
+        text=version.schema,
+        references=dict(references),
+        version=version.version,
+    )
 
 
 class _Gatherer:

@@ -1,1 +1,1 @@
-"""PLACEHOLDER"""
+"""The gate: judging a change of schema before it is made."""

@@ -1,24 +1,129 @@
-"""PLACEHOLDER"""
+"""The gate's calls."""
+
+from datetime import UTC, datetime
 
 from metagate.catalog.caller import Caller
+from metagate.catalog.gate.baselines import baseline_of
+from metagate.catalog.gate.judging import add_consumers
+from metagate.catalog.gate.mode_calls import ModeCalls
+from metagate.catalog.gate.overrides import may_override, read_reason, record_override
+from metagate.catalog.gate.present import SourceDown, exists, present_baseline
+from metagate.catalog.gate.threads import aside, with_view
+from metagate.catalog.lens import Hidden
+from metagate.catalog.requests import path_of
 from metagate.catalog.serving import Serving
-from metagate.model.errors import Unimplemented
+from metagate.compatibility.proposals import SQL, assess, require_sound, unjudged
+from metagate.compatibility.verdicts import COMPATIBLE, OVERRIDDEN, conclude
+from metagate.model.errors import InvalidArgument, MetagateError, NotFound, PermissionDenied
+from metagate.model.names import Path, parse_name
+from metagate.policy.question import Subject
+from metagate.store.transaction import Transaction
 from metagate.v1 import gate_pb2 as api
+from metagate.v1.verdict_pb2 import Baseline, ChangeVerdict
+
+_NEW = "It does not exist yet, so there was nothing to compare with."
 
 
-class Gate:
-    def __init__(self, serving: Serving) -> None:
-        self._serving = serving
-
+class Gate(ModeCalls):
     async def check_change(self, request: api.CheckChangeRequest, caller: Caller) -> api.CheckChangeResponse:
-        raise Unimplemented("PLACEHOLDER")
+        serving = self._serving
+        subject = serving.principals.optional(request, caller)
+        path = serving.names.canonical(path_of(request.name, "name"))
+        _require_one_proposal(request)
+        reason = read_reason(request.override_reason) if request.override_reason else ""
+        revision = (await serving.state.at_least(0, caller.deadline)).position.revision
+        try:
+            verdict = await self._verdict(request, subject, path, caller.deadline)
+        except MetagateError as error:
+            if isinstance(error, Hidden):
+                serving.recorder.checked(caller, subject, "describe", request.name, False, revision)
+            elif subject:
+                serving.recorder.failed(caller, subject.user, "describe", request.name, error, revision)
+            if isinstance(error, NotFound):
+                hint = "" if request.drop or request.allow_new else "; if it is new, say so with --allow-new"
+                raise NotFound(f"{request.name} was not found{hint}") from None
+            raise
+        serving.recorder.checked(caller, subject, "describe", request.name, True, revision)
+        if not reason or verdict.outcome == COMPATIBLE:
+            return api.CheckChangeResponse(verdict=verdict)
+        revision = await self._override(request, caller, verdict, reason)
+        return api.CheckChangeResponse(verdict=verdict, revision=revision)
 
-    async def set_compatibility(
-        self, request: api.SetCompatibilityRequest, caller: Caller
-    ) -> api.SetCompatibilityResponse:
-        raise Unimplemented("PLACEHOLDER")
+    async def _verdict(
+        self, request: api.CheckChangeRequest, subject: Subject | None, path: Path, deadline: float | None
+    ) -> ChangeVerdict:
+        serving = self._serving
+        try:
+            baseline = await present_baseline(serving, subject, path, deadline)
+        except SourceDown as error:
+            blank = await self._blank(path)
+            fix = "Check again once the source answers; `metagate mounts` shows how it is."
+            verdict = ChangeVerdict(name=blank.name, mode=blank.mode, dropped=request.drop)
+            verdict.violations.append(unjudged(str(error), fix))
+            conclude(verdict, [])
+            return verdict
+        if baseline is None:
+            return await self._new(request, subject, path, deadline)
+        proposal = None if request.drop else request.schema
+        verdict = await aside(lambda: assess(baseline, proposal, request.dialect))
+        picture = serving.state.picture
+        await with_view(serving, lambda view: add_consumers(view, serving, picture, subject, verdict))
+        return verdict
 
-    async def list_compatibility(
-        self, request: api.ListCompatibilityRequest, caller: Caller
-    ) -> api.ListCompatibilityResponse:
-        raise Unimplemented("PLACEHOLDER")
+    async def _new(
+        self, request: api.CheckChangeRequest, subject: Subject | None, path: Path, deadline: float | None
+    ) -> ChangeVerdict:
+        """A misspelt name must not pass. A `CREATE` spells the last part itself, and the rest must exist."""
+        if request.drop:
+            raise NotFound
+        if not request.allow_new and not (
+            request.schema.format == SQL and path[1:] and await exists(self._serving, subject, path[:-1], deadline)
+        ):
+            raise NotFound
+        blank = await self._blank(path)
+        try:
+            verdict = await aside(lambda: assess(blank, request.schema, request.dialect))
+        except InvalidArgument:
+            if request.allow_new or "create" in request.schema.text.lower():
+                raise
+            raise NotFound from None
+        if not verdict.changes and not request.allow_new:
+            raise NotFound
+        verdict.warnings.append(_NEW)
+        conclude(verdict, [])
+        return verdict
+
+    async def _blank(self, path: Path) -> Baseline:
+        return await self._serving.writer.read(lambda view: baseline_of(view, path, None))
+
+    async def _override(
+        self, request: api.CheckChangeRequest, caller: Caller, verdict: ChangeVerdict, reason: str
+    ) -> int:
+        serving, path = self._serving, parse_name(verdict.name)
+        authority = await serving.writer.authority(request, caller)
+        action, allowed = "drop" if verdict.dropped else "alter", True
+
+        def write(transaction: Transaction) -> None:
+            if not may_override(authority.picture, authority.subject, path, verdict.dropped):
+                raise PermissionDenied(f"an override needs {action} on {verdict.name}, or to be its owner")
+            record_override(transaction, verdict, reason)
+
+        try:
+            revision = await serving.writer.write(request, authority, "override", verdict.name, write)
+        except PermissionDenied:
+            allowed = False
+            raise
+        finally:
+            position = authority.picture.position
+            serving.recorder.checked(caller, authority.subject, action, verdict.name, allowed, position.revision)
+        verdict.outcome = OVERRIDDEN
+        verdict.warnings.append(f"Overridden, and audited as revision {revision}, for the reason: {reason}")
+        verdict.warnings.append("Metagate's guarded doors let this very change pass for the next hour.")
+        return revision
+
+
+def _require_one_proposal(request: api.CheckChangeRequest) -> None:
+    if request.drop == request.HasField("schema"):
+        raise InvalidArgument("a proposal has either a schema or drop")
+    if not request.drop:
+        require_sound(request.schema)

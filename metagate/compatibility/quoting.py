@@ -1,0 +1,42 @@
+"""Keeping other people's text as text, in a terminal and in Markdown."""
+
+import re
+
+# Control characters, line separators, and the marks that reorder text on a screen.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_TOKEN = re.compile(r'"[^"]+"[).,;:]*(?!\S)|`[^`]+`[).,;:]*(?!\S)|\S+')
+_WORD = re.compile(r"\(?[^\W_]+(?:[',-][^\W_]+)*\)?")
+_ELLIPSIS = "..."
+
+
+def visible(text: str) -> str:
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def clipped(text: str, most_bytes: int) -> str:
+    if len(data := text.encode()) <= most_bytes:
+        return text
+    return data[: most_bytes - len(_ELLIPSIS)].decode(errors="ignore") + _ELLIPSIS
+
+
+def code(text: str) -> str:
+    """A code span. Backslashes would not do: they stop neither a mention nor a link."""
+    text = visible(text) or " "
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if text[0] in "` " or text[-1] in "` " else ""
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def prose(text: str) -> str:
+    """A sentence in which all that is quoted, or is no plain word, is a code span. It must not start a line."""
+    return _TOKEN.sub(lambda match: _token(match[0]), visible(text))
+
+
+def _token(token: str) -> str:
+    core = token.rstrip(".,;:")
+    if core.count(")") > core.count("("):
+        core = core.rstrip(").,;:")
+    if not core or _WORD.fullmatch(core):
+        return token
+    quoted = len(core) > 2 and core[0] == core[-1] and core[0] in '"`' and core.count(core[0]) == 2
+    return code(core[1:-1] if quoted else core) + token[len(core) :]
