@@ -25,7 +25,9 @@ def set_mode(
     server: Server,
     mode: Annotated[str, typer.Argument(help=_MODES)],
     name: Annotated[str, typer.Argument(help="A mount, a namespace or an asset.")] = "",
-    everywhere: Annotated[bool, typer.Option("--everywhere", help="Set the default, in place of a name.")] = False,
+    everywhere: Annotated[
+        bool, typer.Option("--everywhere", help="Set the default, in place of a name.")
+    ] = False,
     user: User = None,
     groups: Groups = None,
     as_json: AsJson = False,
@@ -33,7 +35,9 @@ def set_mode(
     """Set the mode of a name and all below it."""
     # An unset shell variable must not change the mode of everything.
     if bool(name) == everywhere:
-        raise InvalidArgument("give either a name or --everywhere, as in: metagate compatibility set full lake.sales")
+        raise InvalidArgument(
+            "give either a name or --everywhere, as in: metagate compatibility set full lake.sales"
+        )
     with server.connect() as client:
         reply = client.set_compatibility(name, mode, principal=read_principal(user, groups))
     report(reply, f"{_in_force(name, reply.in_force)}: revision {reply.revision}", as_json, reply.warnings)

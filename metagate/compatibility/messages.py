@@ -130,7 +130,9 @@ def _error(verdict: ChangeVerdict, problems: int, consumers: int, room: int) -> 
     parts += _rest("Problems not shown: {}.", verdict.violations, problems)
     if verdict.consumers:
         named = [piece(f"{one.name} ({one.owner or 'no owner'})") for one in verdict.consumers[:consumers]]
-        parts.append(f"Consumers: {', '.join([*named, *_rest('and {} more', verdict.consumers, consumers)])}.")
+        parts.append(
+            f"Consumers: {', '.join([*named, *_rest('and {} more', verdict.consumers, consumers)])}."
+        )
     return " ".join(parts)
 
 
@@ -183,7 +185,10 @@ def _use(consumer: Consumer, name: Callable[[str], str]) -> str:
     text = f"{name(consumer.name)} ({kind})" if consumer.kind else name(consumer.name)
     if not consumer.fields:
         return text
-    fields = [*map(name, consumer.fields[:_MOST_FIELDS]), *_rest("and {} more", consumer.fields, _MOST_FIELDS)]
+    fields = [
+        *map(name, consumer.fields[:_MOST_FIELDS]),
+        *_rest("and {} more", consumer.fields, _MOST_FIELDS),
+    ]
     if consumer.assumed:
         return f"{text} may read {', '.join(fields)}: it has no column lineage"
     return f"{text} reads {', '.join(fields)}"

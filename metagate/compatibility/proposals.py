@@ -1,22 +1,19 @@
 """Comparing a proposal, in whatever format, with what there is. It blocks, and reads nothing."""
 
-import json
 import re
 import shlex
-from collections import Counter
 from collections.abc import Sequence
 
 from metagate.compatibility.as_tables import as_table
 from metagate.compatibility.differences import schema_changes
 from metagate.compatibility.modes import DEFAULT_MODE, Mode, read_mode
 from metagate.compatibility.schemas import Parsed, parse, violations
-from metagate.compatibility.tables import DEFAULT, table_violations
+from metagate.compatibility.tables import table_violations
 from metagate.compatibility.verdicts import object_to
 from metagate.formats.fields import suggest
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument, Unimplemented
 from metagate.model.kinds import TOPIC
-from metagate.model.names import fold
 from metagate.v1.model_pb2 import Asset, Column
 from metagate.v1.verdict_pb2 import Baseline, ChangeVerdict, SchemaText, Violation
 

@@ -1,7 +1,5 @@
 """The gate's calls."""
 
-from datetime import UTC, datetime
-
 from metagate.catalog.caller import Caller
 from metagate.catalog.gate.baselines import baseline_of
 from metagate.catalog.gate.judging import add_consumers
@@ -11,7 +9,6 @@ from metagate.catalog.gate.present import SourceDown, exists, present_baseline
 from metagate.catalog.gate.threads import aside, with_view
 from metagate.catalog.lens import Hidden
 from metagate.catalog.requests import path_of
-from metagate.catalog.serving import Serving
 from metagate.compatibility.proposals import SQL, assess, require_sound, unjudged
 from metagate.compatibility.verdicts import COMPATIBLE, OVERRIDDEN, conclude
 from metagate.model.errors import InvalidArgument, MetagateError, NotFound, PermissionDenied
@@ -77,7 +74,9 @@ class Gate(ModeCalls):
         if request.drop:
             raise NotFound
         if not request.allow_new and not (
-            request.schema.format == SQL and path[1:] and await exists(self._serving, subject, path[:-1], deadline)
+            request.schema.format == SQL
+            and path[1:]
+            and await exists(self._serving, subject, path[:-1], deadline)
         ):
             raise NotFound
         blank = await self._blank(path)
@@ -115,7 +114,9 @@ class Gate(ModeCalls):
             raise
         finally:
             position = authority.picture.position
-            serving.recorder.checked(caller, authority.subject, action, verdict.name, allowed, position.revision)
+            serving.recorder.checked(
+                caller, authority.subject, action, verdict.name, allowed, position.revision
+            )
         verdict.outcome = OVERRIDDEN
         verdict.warnings.append(f"Overridden, and audited as revision {revision}, for the reason: {reason}")
         verdict.warnings.append("Metagate's guarded doors let this very change pass for the next hour.")

@@ -64,7 +64,9 @@ def _assess_shape(baseline: Baseline, proposal: Asset, lens: Lens) -> tuple[Chan
     if not (hidden := hidden_columns(lens, parse_name(baseline.name), baseline.shapes)):
         return whole, False
     shapes = [without(shape, hidden) for shape in baseline.shapes]
-    verdict = assess(Baseline(name=baseline.name, mode=baseline.mode, shapes=shapes), without(proposal, hidden))
+    verdict = assess(
+        Baseline(name=baseline.name, mode=baseline.mode, shapes=shapes), without(proposal, hidden)
+    )
     told = {(one.field, one.rule) for one in verdict.violations}
     blind = any((one.field, one.rule) not in told for one in whole.violations) or any(
         change.column in hidden and change.kind == "removed" for change in whole.changes

@@ -80,7 +80,11 @@ def honour(view: View, verdict: ChangeVerdict) -> None:
         return
     changes, violations = set(_changes(verdict)), set(_violations(verdict))
     for one in standing(view, verdict.name):
-        if one.dropped == verdict.dropped and changes <= set(one.changes) and violations <= set(one.violations):
+        if (
+            one.dropped == verdict.dropped
+            and changes <= set(one.changes)
+            and violations <= set(one.violations)
+        ):
             verdict.outcome = OVERRIDDEN
             verdict.warnings.append("An override that was given within the last hour lets this pass.")
             return

@@ -3,9 +3,9 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
-from contextlib import suppress
 
 from metagate.adapters import Call
 from metagate.adapters.versioning import Versioning
@@ -16,11 +16,10 @@ from metagate.catalog.inventory.unmounted import read_unmounted
 from metagate.catalog.lens import Hidden, Lens
 from metagate.catalog.links import learn_links
 from metagate.catalog.mount import DEADLINE_SHARE, Mount
-from metagate.catalog.registry.topics import versions_of
 from metagate.catalog.serving import Serving
 from metagate.catalog.spelling import spelled_by_source
 from metagate.compatibility.modes import Mode
-from metagate.model.errors import InvalidArgument, NotFound, NotReady, Unavailable
+from metagate.model.errors import InvalidArgument, NotFound, Unavailable
 from metagate.model.kinds import CATALOG, CONTAINERS, TABLE
 from metagate.model.names import Path, format_name, parse_name
 from metagate.policy.question import Subject
