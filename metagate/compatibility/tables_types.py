@@ -23,6 +23,8 @@ _LADDERS = (
     ("tinyblob", "blob", "mediumblob", "longblob"),
     ("mediumint", "int"),
 )
+# Each takes only some of the values of its canonical type.
+_SPECIAL = ("inet", "inet4", "inet6", "cidr", "macaddr", "macaddr8", "xml", "name", "money", "oid", "year")
 _CHOICE = re.compile(r"(?:enum|set)\s*\(", re.IGNORECASE)
 _QUOTED = re.compile(r"'((?:[^']|'')*+)'")
 _WORD = re.compile(r"\w*")
@@ -55,6 +57,8 @@ def holds_natively(wide: str, narrow: str) -> bool:
     if _CHOICE.match(wide):
         return bool(_CHOICE.match(narrow)) and set(_QUOTED.findall(narrow)) <= set(_QUOTED.findall(wide))
     first, second = (_WORD.findall(text.lower())[0] for text in (wide, narrow))
+    if first in _SPECIAL:
+        return bool(first == second)
     return all(
         ladder.index(first) >= ladder.index(second)
         for ladder in _LADDERS
