@@ -155,7 +155,7 @@ def _note_changes(verdict: ChangeVerdict, before: Asset, after: Asset) -> None:
 
 def _no_columns(verdict: ChangeVerdict) -> None:
     cause = "Its present columns are not known, so there is nothing to compare with."
-    fix = "Register its columns, or see with `metagate describe` why its source gives none."
+    fix = "Register its columns, or see with `metagate show` why its source gives none."
     object_to(verdict, unjudged(cause, fix))
 
 

@@ -28,7 +28,7 @@ def code(text: str) -> str:
 
 
 def prose(text: str) -> str:
-    """A sentence in which all that is quoted, or is no plain word, is a code span. It must not start a line."""
+    """All that is quoted, or is no plain word, becomes a code span. It must not start a line."""
     return _TOKEN.sub(lambda match: _token(match[0]), visible(text))
 
 

@@ -48,7 +48,7 @@ def readers(
     for alike in _groups(view, start, fields):
         if time.monotonic() > end:
             raise ResourceExhausted(
-                f"the consumers of {len(fields):,} fields were not found in {MOST_SECONDS} s; change fewer at once"
+                f"finding the consumers took over {MOST_SECONDS} s; change fewer fields at once"
             )
         walk, lookout.met_hidden = Walk(view, lookout.names, lookout.pace), False
         limit = walk.run(start, name, [] if alike == [WHOLE] else alike[:1], _DEPTH, MOST_CONSUMERS)

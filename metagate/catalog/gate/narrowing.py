@@ -14,7 +14,7 @@ from metagate.v1.verdict_pb2 import Baseline, SchemaText
 
 
 def narrowed(baseline: Baseline, lens: Lens) -> Baseline:
-    """For a name that may be described. A schema's text cannot lose a field, so it gives way to its columns."""
+    """For a name that may be described. A schema's text cannot lose a field, so its columns stand in."""
     path = parse_name(baseline.name)
     if lens.focus(path).sight != UNSURE:
         return baseline
