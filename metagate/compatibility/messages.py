@@ -31,9 +31,10 @@ _PROMISES = {
     "forward": "old readers must read new data",
     "full": "the new schema must read old data, and old readers new data",
 }
+_RULES = {"backward": "Not backward compatible", "forward": "Not forward compatible", CONSUMERS: "In use"}
 _NO_DIFF = "No column is added, removed or given another type."
 _CUT_SHORT = "A limit was reached, so more may be affected than is listed."
-_WAY_OUT = "If the break is agreed with the owners, pass {} to metagate check. Overrides are audited."
+_WAY_OUT = "If the break is agreed with the owners, check again with {}. Overrides are audited."
 _OVERRIDE = '--override "REASON"'
 _PIECE_BYTES = 1_000
 _MOST_FIELDS = 10
@@ -51,10 +52,10 @@ def as_text(verdict: ChangeVerdict) -> str:
         lines += ["", _NO_DIFF]
     if verdict.violations:
         lines += ["", "Problems"]
-    for number, one in enumerate(verdict.violations, 1):
-        lines.append(f"  {number}. {one.field or _whole(verdict)} ({_grounds(one)})")
-        indent = " " * len(f"  {number}. ")
-        lines += [indent + sentence(one.cause), f"{indent}Fix: {sentence(one.fix)}"]
+    for field, problem in _by_field(verdict.violations).items():
+        lines.append(f"  {field or _whole(verdict)}")
+        lines += [f"    {_grounds(one)}: {sentence(one.cause)}" for one in problem]
+        lines += [f"    Fix: {fix}" for fix in _fixes(problem)]
     if verdict.consumers:
         lines += ["", f"Consumers ({len(verdict.consumers):,})"]
     for owner, owned in _by_owner(verdict.consumers).items():
@@ -87,8 +88,8 @@ def _markdown(verdict: ChangeVerdict, most: int) -> Iterator[str]:
     def name(text: str) -> str:
         return code(clipped(text, _PIECE_BYTES))
 
-    def words(text: str) -> str:
-        return prose(clipped(sentence(text), _PIECE_BYTES))
+    def words(text: str, field: str = "") -> str:
+        return prose(clipped(sentence(text), _PIECE_BYTES), field)
 
     yield from (f"### {_title(verdict)}: {_subject(verdict)} {name(verdict.name)}", "")
     yield f"Mode {code(verdict.mode)}: {_promise(verdict)}."
@@ -100,9 +101,10 @@ def _markdown(verdict: ChangeVerdict, most: int) -> Iterator[str]:
         yield from ("", _NO_DIFF)
     if verdict.violations:
         yield from ("", "#### Problems", "")
-    for one in verdict.violations[:most]:
-        yield f"- {name(one.field) if one.field else _whole(verdict)} ({_grounds(one)}): {words(one.cause)}"
-        yield f"  - **Fix:** {words(one.fix)}"
+    for field, problem in _by_field(verdict.violations[:most]).items():
+        yield f"- {name(field) if field else _whole(verdict)}"
+        yield from (f"  - {_grounds(one)}: {words(one.cause, field)}" for one in problem)
+        yield from (f"  - **Fix:** {words(fix, field)}" for fix in _fixes(problem))
     yield from _rest("- and {} more", verdict.violations, most)
     if verdict.consumers:
         yield from ("", f"#### Consumers ({len(verdict.consumers):,})", "")
@@ -123,11 +125,12 @@ def _error(verdict: ChangeVerdict, problems: int, consumers: int, room: int) -> 
 
     did = {REJECTED: "rejected", UNJUDGED: "could not check"}.get(verdict.outcome, "accepted")
     parts = [f"Metagate {did} the {_subject(verdict)} {piece(verdict.name)} in mode {verdict.mode}."]
-    for one in verdict.violations[:problems]:
-        where = f'Field "{piece(one.field)}"' if one.field else _whole(verdict).capitalize()
-        parts.append(f"{where} ({_grounds(one)}): {sentence(piece(one.cause))}")
-        parts.append(f"Fix: {sentence(piece(one.fix))}")
-    parts += _rest("Problems not shown: {}.", verdict.violations, problems)
+    fields = list(_by_field(verdict.violations).items())
+    for field, problem in fields[:problems]:
+        parts.append(f'Field "{piece(field)}":' if field else f"{_whole(verdict).capitalize()}:")
+        parts += [sentence(piece(one.cause)) for one in problem[:problems]]
+        parts += [f"Fix: {piece(fix)}" for fix in _fixes(problem[:problems])]
+    parts += _rest("There are problems with {} more.", fields, problems)
     if verdict.consumers:
         named = [piece(f"{one.name} ({one.owner or 'no owner'})") for one in verdict.consumers[:consumers]]
         parts.append(
@@ -153,11 +156,21 @@ def _promise(verdict: ChangeVerdict) -> str:
     return _PROMISES.get(plain, "see the server's manual") + (", for every version" if transitive else "")
 
 
+def _by_field(violations: Sequence[Violation]) -> dict[str, list[Violation]]:
+    groups: dict[str, list[Violation]] = {}
+    for violation in violations:
+        groups.setdefault(violation.field, []).append(violation)
+    return groups
+
+
+def _fixes(violations: Sequence[Violation]) -> list[str]:
+    return list(dict.fromkeys(sentence(violation.fix) for violation in violations))
+
+
 def _grounds(violation: Violation) -> str:
-    rule = {CONSUMERS: "in use", "backward": "backward", "forward": "forward"}.get(violation.rule, "")
-    parts = ["not judged" if violation.unjudged else "", rule]
-    parts += [f"against version {violation.version}"] if violation.version else []
-    return ", ".join(filter(None, parts)) or "refused"
+    rule = _RULES.get(violation.rule, "Refused")
+    version = f" with version {violation.version}" if violation.version else ""
+    return ("Not judged" if violation.unjudged else rule) + version
 
 
 def _diff(verdict: ChangeVerdict) -> Iterator[str]:

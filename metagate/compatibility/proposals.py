@@ -103,8 +103,8 @@ def _compare_statements(
     try:
         after = _applied(text, dialect, verdict.name, current)
     except Unimplemented as error:
-        fix = "Propose the table as it would be afterwards, in one CREATE TABLE."
-        object_to(verdict, unjudged(f"What the SQL would do is not known: {error}", fix))
+        fix = "Check the table as it would be afterwards, written as one CREATE TABLE."
+        object_to(verdict, unjudged(str(error), fix))
         return
     if after is None:
         verdict.dropped = True

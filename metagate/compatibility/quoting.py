@@ -4,7 +4,7 @@ import re
 
 # Control characters, line separators, and the marks that reorder text on a screen.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_TOKEN = re.compile(r'"[^"]+"[).,;:]*(?!\S)|`[^`]+`[).,;:]*(?!\S)|\S+')
+_TOKEN = re.compile(r"""(?:"[^"]+"|'[^']+'|`[^`]+`)[).,;:]*(?!\S)|\S+""")
 _WORD = re.compile(r"\(?[^\W_]+(?:[',-][^\W_]+)*\)?")
 _ELLIPSIS = "..."
 
@@ -27,16 +27,19 @@ def code(text: str) -> str:
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
-def prose(text: str) -> str:
-    """All that is quoted, or is no plain word, becomes a code span. It must not start a line."""
-    return _TOKEN.sub(lambda match: _token(match[0]), visible(text))
+def prose(text: str, name: str = "") -> str:
+    """All that is quoted, or is no plain word, becomes a code span. It must not start a line.
+
+    Double quotes stay, as they may be JSON's, but for those around `name`.
+    """
+    return _TOKEN.sub(lambda match: _token(match[0], name), visible(text))
 
 
-def _token(token: str) -> str:
+def _token(token: str, name: str) -> str:
     core = token.rstrip(".,;:")
     if core.count(")") > core.count("("):
         core = core.rstrip(").,;:")
     if not core or _WORD.fullmatch(core):
         return token
-    quoted = len(core) > 2 and core[0] == core[-1] and core[0] in '"`' and core.count(core[0]) == 2
+    quoted = len(core) > 2 and (core[0] == core[-1] == "`" or core == f'"{name}"')
     return code(core[1:-1] if quoted else core) + token[len(core) :]

@@ -75,10 +75,10 @@ def _in_use(field: str, readers: Sequence[Consumer], hidden: bool) -> Violation:
     names += ["something that you may not see"] if hidden else []
     who = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
     how = "is read" if known or not field else "may be read"
-    what = f'"{field}" would be removed' if field else "It would be dropped"
-    fix = f"Move its consumers off it first, and {'remove' if field else 'drop'} it once none is left."
+    what = f'"{field}" would be removed' if field else "It would be dropped or renamed"
+    fix = "Move its consumers off it first."
     if field and len(known) < len(readers):
-        fix += " One that does not use it can say so by registering the columns that it reads."
+        fix += " If one does not use it, register the columns that it does read."
     if hidden:
         fix += " An administrator can see them all."
     return Violation(field=field, rule=CONSUMERS, cause=f"{what}, but {how} by {who}.", fix=fix)

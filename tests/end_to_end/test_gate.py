@@ -27,7 +27,7 @@ rules:
   - {id: alter, effect: allow, actions: [alter], resource: shop, principals: ["user:dev"]}
   - {id: govern, effect: allow, actions: [govern], resource: shop.main, principals: ["user:gus"]}
   - {id: vault, effect: deny, actions: [describe], resource: vault, principals: ["*"]}
-  - {id: ssn, effect: deny, actions: [describe], columns: [ssn], principals: ["*"]}
+  - {id: ssn, effect: deny, actions: [describe], columns: [ssn], principals: ["user:ana"]}
 """
 DEV, OLGA, GUS, ANA = (make_principal(name) for name in ("dev", "olga", "gus", "ana"))
 _NUMBERS = count()
@@ -235,6 +235,7 @@ def test_a_name_that_does_not_exist_passes_only_as_a_create_or_when_it_is_said_t
     world.table()
     create = "CREATE TABLE {} (id INTEGER)"
     assert "does not exist yet" in world.sql("shop.main.fresh", create).warnings[0]
+    assert world.sql("shop.main.fresh", "CREATE TABLE {} AS SELECT 1 AS id").outcome == "compatible"
     assert world.avro("kafka.default.fresh", "id", allow_new=True).outcome == "compatible"
     for name, statement in (
         ("shop.mian.fresh", create),

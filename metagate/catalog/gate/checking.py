@@ -80,13 +80,14 @@ class Gate(ModeCalls):
         ):
             raise NotFound
         blank = await self._blank(path)
+        creates = "create" in request.schema.text.lower()
         try:
             verdict = await aside(lambda: assess(blank, request.schema, request.dialect))
         except InvalidArgument:
-            if request.allow_new or "create" in request.schema.text.lower():
+            if request.allow_new or creates:
                 raise
             raise NotFound from None
-        if not verdict.changes and not request.allow_new:
+        if not request.allow_new and (verdict.dropped or not creates):
             raise NotFound
         verdict.warnings.append(_NEW)
         conclude(verdict, [])
