@@ -7,7 +7,9 @@ from urllib.parse import unquote, urljoin
 # An address is copied into each one that is relative to it.
 _ADDRESS_LENGTH = 1_000
 _DATA_KEYWORDS = frozenset({"const", "default", "enum", "examples"})
-_SCHEMAS_BY_NAME = frozenset({"properties", "definitions", "$defs"})
+_SCHEMAS_BY_NAME = frozenset(
+    {"properties", "patternProperties", "dependencies", "dependentSchemas", "definitions", "$defs"}
+)
 
 
 class Documents:
@@ -26,6 +28,10 @@ class Documents:
         if id(node) not in self._targets:
             self._targets[id(node)] = self._find(node) if id(node) in self._scopes else None
         return self._targets[id(node)]
+
+    def address(self, node: dict[str, Any]) -> str:
+        """The node's `$ref` in full."""
+        return _join(self._scopes[id(node)][0] if id(node) in self._scopes else "", node["$ref"])
 
     def _find(self, node: dict[str, Any]) -> Any:
         base, found = self._scopes[id(node)]

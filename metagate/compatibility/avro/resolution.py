@@ -135,7 +135,7 @@ def _kind(schema: Any) -> str:
 
 
 def _branches(schema: Any) -> list[Any]:
-    return schema.schemas if schema.type == "union" else [schema]  # type: ignore[no-any-return]
+    return schema.schemas if schema.type == "union" else [schema]
 
 
 def _nullable(schema: Any) -> bool:

@@ -14,7 +14,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from metagate.formats.expansion import References, UnreadableSchema
 
 _HERE = Path(__file__).parent
-_MAIN = "(schema)"  # No reference can have this name.
+MAIN = "(schema)"  # No reference can have this name.
 _IMPORT_NAME = re.compile(r"[\w .+@/-]{1,255}", re.ASCII)
 _CONFLUENT_OPTION = re.compile(r"\(\s*+\.?confluent\.\w+_meta\b")
 _POLL_SECONDS = 0.02
@@ -29,7 +29,7 @@ def compile_schema(text: str, references: References, remaining: Callable[[], fl
             if not _IMPORT_NAME.fullmatch(name) or {"", ".", ".."} & set(name.split("/")):
                 raise UnreadableSchema("the name of one of its references is not a plain relative path")
             _write(sources / name, referenced)
-        _write(sources / _MAIN, text)
+        _write(sources / MAIN, text)
         arguments = [
             f"--proto_path={sources}",
             f"--proto_path={_HERE / 'imports'}",
@@ -38,7 +38,7 @@ def compile_schema(text: str, references: References, remaining: Callable[[], fl
             f"--descriptor_set_out={output}",
             "--include_imports",
             "--include_source_info",
-            _MAIN,
+            MAIN,
         ]
         if _run(arguments, log, remaining) != 0:
             raise UnreadableSchema(_first_error(log, sources))

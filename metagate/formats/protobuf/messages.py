@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto, FileDescriptorSet
-from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
@@ -22,7 +21,8 @@ from metagate.formats.expansion import (
     settle,
     settle_fields,
 )
-from metagate.formats.protobuf.compiler import compile_schema
+from metagate.formats.protobuf.loading import Loaded, load_schema
+from metagate.formats.protobuf.printing import KEYWORDS
 from metagate.model import limits
 from metagate.model.types import STRING, UNKNOWN, DataType
 from metagate.v1.model_pb2 import Column
@@ -49,7 +49,6 @@ _SPELLINGS = {
     DataType("variant"): "confluent.type.Variant",
 }
 _SCALARS = {name: found for found, names in _SPELLINGS.items() for name in names.split()}
-_KEYWORDS = {number: name.removeprefix("TYPE_").lower() for name, number in FieldDescriptorProto.Type.items()}
 
 # Field numbers: of the first message's fields in a file, and of Confluent's option and its members.
 _FIRST_MESSAGE_FIELDS = [4, 0, 2]
@@ -61,19 +60,16 @@ def read_protobuf_schema(text: str, references: References, remaining: Callable[
 
     `remaining` gives the seconds left. What it raises ends protoc, and is passed on.
     """
-    try:
-        files = compile_schema(text, references, remaining)
-    except OSError as error:
-        raise UnreadableSchema(
-            f"protoc could not run ({error.strerror}); check that TMPDIR is writable"
-        ) from None
-    file = _file_with_messages(files)
-    pool = DescriptorPool()
-    try:
-        for each in files.file:
-            pool.Add(each)
-    except TypeError:
-        raise UnreadableSchema("it is past the limits of the Protobuf runtime") from None
+    columns = first_message_columns(load_schema(text, references, remaining))
+    if columns is None:
+        raise UnreadableSchema("it defines no message")
+    return columns
+
+
+def first_message_columns(loaded: Loaded) -> list[Column] | None:
+    files, pool = loaded
+    if (file := file_with_messages(files)) is None:
+        return None
     message = pool.FindFileByName(file.name).message_types_by_name[file.message_type[0].name]
     comments = {
         place.path[3]: _comment(place.leading_comments or place.trailing_comments)
@@ -84,20 +80,20 @@ def read_protobuf_schema(text: str, references: References, remaining: Callable[
     reader = _Reader(message.full_name, whole)
     fields = (
         Field(
-            field.name, reader.read(field, 0), _native_type(field), _doc(field) or comments.get(position, "")
+            field.name, reader.read(field, 0), declared_type(field), _doc(field) or comments.get(position, "")
         )
         for position, field in enumerate(message.fields)
     )
     return as_columns(settle_fields(whole, fields))
 
 
-def _file_with_messages(files: FileDescriptorSet) -> FileDescriptorProto:
+def file_with_messages(files: FileDescriptorSet) -> FileDescriptorProto | None:
     """A file of one public import and no message stands for the file that it imports."""
     by_name = {file.name: file for file in files.file}
     file = files.file[-1]
     while not file.message_type:
         if len(file.public_dependency) != 1:
-            raise UnreadableSchema("it defines no message")
+            return None
         file = by_name[file.dependency[file.public_dependency[0]]]
     return file
 
@@ -111,7 +107,7 @@ class _Reader:
     def read(self, field: Any, depth: int) -> Measured:
         if depth > limits.TYPE_NESTING:
             return scalar(UNKNOWN)
-        if _is_map(field):
+        if is_map(field):
             return container("map", [self.read(member, depth + 1) for member in field.message_type.fields])
         found = self._element(field, depth + 1)
         if field.is_repeated:
@@ -137,17 +133,17 @@ class _Reader:
         return self._messages[name]
 
 
-def _is_map(field: Any) -> bool:
+def is_map(field: Any) -> bool:
     return bool(field.message_type and field.message_type.GetOptions().map_entry)
 
 
 def _element_name(field: Any) -> str:
     named = field.message_type or field.enum_type
-    return str(named.full_name) if named else _KEYWORDS[field.type]
+    return str(named.full_name) if named else KEYWORDS[field.type]
 
 
-def _native_type(field: Any) -> str:
-    if _is_map(field):
+def declared_type(field: Any) -> str:
+    if is_map(field):
         return f"map<{', '.join(map(_element_name, field.message_type.fields))}>"
     return f"repeated {_element_name(field)}" if field.is_repeated else _element_name(field)
 
