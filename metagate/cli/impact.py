@@ -90,7 +90,8 @@ def _tree(reply: GetImpactResponse) -> Iterator[str]:
 def _notes(one: Affected) -> list[str]:
     doubt = f"assumed: {one.note or 'no column lineage'}" if one.assumed else ""
     columns = f"columns {', '.join(one.columns)}" if one.columns else ""
-    return [note for note in (one.kind, one.owner, columns, doubt) if note]
+    owner = f"{one.owner} (inherited)" if one.inherited_from else one.owner
+    return [note for note in (one.kind, owner, columns, doubt) if note]
 
 
 def _summary(reply: GetImpactResponse, upstream: bool) -> Iterator[str]:

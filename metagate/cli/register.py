@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 
 kind_app = typer.Typer(help="List and delete kinds of asset. `register` adds them.", no_args_is_help=True)
 
+Override = Annotated[
+    str,
+    typer.Option("--override", metavar="REASON", help="Take back an asset that has consumers. It is audited."),
+]
+
 # Some hundred wide models, for which other writes wait a few hundredths of a second.
 _CALL_BYTES = 256 * 1024
 
@@ -49,6 +54,7 @@ def register(
             "--remove", metavar="NAME", help="Take back the deploy's word on this name. Repeatable."
         ),
     ] = None,
+    override: Override = "",
     user: User = None,
     groups: Groups = None,
     as_json: AsJson = False,
@@ -74,7 +80,7 @@ def register(
         try:
             total.MergeFrom(
                 send(
-                    client, assets, remove=remove or (), deploy=given.deploy, prune=prune, principal=principal
+                    client, assets, remove=remove or (), deploy=given.deploy, prune=prune, override=override, principal=principal
                 )
             )
         except InvalidArgument as error:
@@ -93,6 +99,7 @@ def send(
     remove: Sequence[str] = (),
     deploy: str = "",
     prune: bool = False,
+    override: str = "",
     principal: Principal | None = None,
 ) -> RegisterAssetsResponse:
     """In one call, unless there is much. Only the last takes anything back."""
@@ -101,7 +108,7 @@ def send(
     replies, done = list[RegisterAssetsResponse](), 0
     calls = list(_in_calls(assets, len(remove))) if assets or remove or prune else []
     release = uuid.uuid4().hex if prune and len(calls) > 1 else ""
-    call = partial(client.register_assets, deploy=deploy, release=release, principal=principal)
+    call = partial(client.register_assets, deploy=deploy, release=release, override_reason=override, principal=principal)
     try:
         for some in calls:
             last = some is calls[-1]
@@ -113,10 +120,13 @@ def send(
         if done:
             output.warn(f"{output.counted(done, 'asset')} had been registered before this failure")
         raise
+    if unchecked := any(reply.owners_unchecked for reply in replies):
+        output.note('the owners could not be checked, since the server\'s configuration has no "teams"')
     # One call cannot know that a later one brings what it depends on.
     sent = {fold(UNKNOWN_END.format(one.asset.name)) for one in assets} if len(calls) > 1 else ()
     return RegisterAssetsResponse(
         revision=replies[-1].revision if replies else 0,
+        owners_unchecked=unchecked,
         removed=sum(reply.removed for reply in replies),
         warnings=dict.fromkeys(one for reply in replies for one in reply.warnings if fold(one) not in sent),
     )

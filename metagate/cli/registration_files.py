@@ -149,7 +149,12 @@ def _registration(entry: AssetEntry, kind: Kind) -> Registration:
         except (ValueError, OverflowError) as error:
             why = "holds half of a surrogate pair" if isinstance(error, UnicodeError) else error
             raise InvalidArgument(f"attributes.{name}: {why}") from None
-    return Registration(asset=asset, reads=_dependencies(entry.reads), writes=_dependencies(entry.writes))
+    reads, writes = _dependencies(entry.reads), _dependencies(entry.writes)
+    registration = Registration(asset=asset, reads=reads, writes=writes, definition=entry.definition)
+    if entry.frequency:
+        # One that the message cannot hold is still refused as too long.
+        registration.frequency.FromMilliseconds(round(min(entry.frequency, 1e11) * 1000))
+    return registration
 
 
 def _dependencies(entries: Iterable[DependencyEntry]) -> list[Dependency]:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from metagate.formats.fields import Many, Section, normal_key
+from metagate.formats.fields import Duration, Many, Section, normal_key
 
 
 def _or_name(value: Any) -> Any:
@@ -17,6 +17,12 @@ def _pair_as_text(value: Any) -> Any:
         [(kind, name)] = value.items()
         return f"{kind}:{name}" if kind in ("user", "group") and isinstance(name, str) else value
     return value
+
+
+def _period(value: Any) -> Any:
+    return {"hourly": "1h", "daily": "1d", "weekly": "7d", "monthly": "31d"}.get(
+        str(value).strip().lower(), value
+    )
 
 
 def _whole(text: str) -> str:
@@ -94,6 +100,8 @@ class AssetEntry(_Entry):
     kind: Word
     description: Text = ""
     owner: Annotated[Text, BeforeValidator(_pair_as_text)] = ""
+    definition: Text = ""
+    frequency: Annotated[Duration, BeforeValidator(_period)] = 0.0
     location: Text = ""
     tags: Many[Text] = ()
     attributes: dict[Text, Any] = Field(default_factory=dict)

@@ -77,7 +77,7 @@ def _print_hits(reply: SearchResponse, facets: bool) -> None:
             (
                 hit.name,
                 hit.kind,
-                hit.owner,
+                f"{hit.owner} (inherited)" if hit.inherited_from else hit.owner,
                 hit.sla,
                 hit.certification,
                 *map(", ".join, (hit.tags, hit.columns)),

@@ -16,16 +16,21 @@ def register_assets(
     deploy: str = "",
     prune: bool = False,
     release: str = "",
+    override_reason: str = "",
     principal: Principal | None = None,
     timeout: float | None = None,
 ) -> Call[registration.RegisterAssetsResponse]:
-    """Register assets with their dependencies, and take others back: all or none."""
+    """Register assets with their dependencies, and take others back: all or none.
+
+    Taking back an asset that has consumers needs an `override_reason`, which is audited.
+    """
     request = registration.RegisterAssetsRequest(
         assets=assets,
         remove=several(remove),
         deploy=deploy,
         prune=prune,
         release=release,
+        override_reason=override_reason,
         principal=principal,
         idempotency_key=new_key(),
     )

@@ -12,6 +12,7 @@ from metagate.catalog.classification.dry_runs import dry_run
 from metagate.catalog.governance.authority import Authority
 from metagate.catalog.governance.writer import authorship_of, require_version
 from metagate.catalog.lineage.sight import Sight
+from metagate.catalog.ownership.teams import read_teams
 from metagate.catalog.requests import path_of
 from metagate.catalog.serving import Serving
 from metagate.catalog.state.entries import (
@@ -123,9 +124,13 @@ class Annotations:
                 notes.append(fault := f"the owner of {request.name} is set in a policy file; change it there")
                 if fields["owner"]:
                     raise FailedPrecondition(fault)
-        revision, version = await self._write(
-            request, authority, "annotate", path, lambda old, _: replace(old, **fields)
-        )
+
+        def change(old: Annotation, transaction: Transaction) -> Annotation:
+            if fields.get("owner"):
+                read_teams(transaction).require(fields["owner"])
+            return replace(old, **fields)
+
+        revision, version = await self._write(request, authority, "annotate", path, change)
         return api.AnnotateResponse(revision=revision, version=version, warnings=notes)
 
     async def get(self, request: api.GetAnnotationsRequest, caller: Caller) -> api.GetAnnotationsResponse:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterable, Mapping
 
+from metagate.catalog.ownership.teams import read_teams
 from metagate.model.kinds import CONTAINERS
 from metagate.store import inventory
 from metagate.store.inventory import Listed, Version, id_of
@@ -53,7 +54,22 @@ def was_crawled(view: View, number: int) -> bool:
 def read_assets(view: View, ids: Iterable[int]) -> dict[int, Asset]:
     """Those that are not gone."""
     merged = {number: _merged(said)[1] for number, said in inventory.sightings_of(view, ids).items()}
-    return {number: asset for number, asset in merged.items() if asset}
+    assets = {number: asset for number, asset in merged.items() if asset}
+    _settle_owners(view, assets.values())
+    return assets
+
+
+def relist(transaction: Transaction, rows: Iterable[Listed]) -> list[tuple[Listed, str]]:
+    """After a change to the teams. Gives those whose owner was out of date, each with its new one."""
+    changed = misowned(transaction, inventory.listed(transaction, (row.id for row in rows)).values())
+    inventory.put_listed(transaction, [row._replace(owner=owner) for row, owner in changed])
+    return changed
+
+
+def misowned(view: View, rows: Collection[Listed]) -> list[tuple[Listed, str]]:
+    assets = read_assets(view, (row.id for row in rows))
+    owners = ((row, _storable(assets[row.id].declared_owner)) for row in rows if row.id in assets)
+    return [(row, owner) for row, owner in owners if owner != row.owner]
 
 
 def is_unread(asset: Asset) -> bool:
@@ -74,12 +90,13 @@ def _list(
 ) -> None:
     before, shapes = inventory.listed(transaction, changed), inventory.newest_shapes(transaction, changed)
     rows, versions, now = [], [], time.time()
+    merged = {number: _merged(said) for number, (_, said) in changed.items()}
+    _settle_owners(transaction, (asset for _, asset in merged.values() if asset))
     for number, (name, said) in changed.items():
-        witness, asset = _merged(said)
+        witness, asset = merged[number]
         last, last_shape = shapes.get(number, (0, ""))
         if asset:
-            # PostgreSQL's text cannot hold a NUL.
-            kind, owner = (text.replace("\x00", "\ufffd") for text in (asset.kind, asset.declared_owner))
+            kind, owner = _storable(asset.kind), _storable(asset.declared_owner)
             rows.append(Listed(number, name, kind, owner, witness.partition(" ")[0]))
         else:
             # The graph may still lead through it.
@@ -92,6 +109,19 @@ def _list(
             versions.append(Version(0, number, last + 1, now, "", b""))
     inventory.put_listed(transaction, rows)
     inventory.add_versions(transaction, versions)
+
+
+def _settle_owners(view: View, assets: Iterable[Asset]) -> None:
+    """A source goes on stating an alias or a former team, so its word is translated and never rewritten."""
+    if owned := [asset for asset in assets if asset.declared_owner]:
+        teams = read_teams(view)
+        for asset in owned if teams.version else ():
+            asset.declared_owner = teams.settled(asset.declared_owner)
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL's text cannot hold a NUL."""
+    return text.replace("\x00", "\ufffd")
 
 
 def _makes_history(witness: str) -> bool:

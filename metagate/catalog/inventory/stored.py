@@ -3,15 +3,18 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from metagate.adapters import Child
 from metagate.catalog.inventory.pasts import Past, locate_past, timestamp_of
 from metagate.catalog.inventory.unmounted import list_unmounted, read_unmounted
 from metagate.catalog.lens import Hidden, Lens
+from metagate.catalog.ownership.inheritance import HEIRS, inherited
 from metagate.catalog.serving import Serving
-from metagate.model.errors import MetagateError, NotFound, NotReady
-from metagate.model.names import Path, fold
+from metagate.model.errors import MetagateError, NotFound, NotReady, Unavailable
+from metagate.model.names import Path, fold, parse_name
+from metagate.store.inventory import id_of
 from metagate.store.view import View
 from metagate.v1.catalog_pb2 import GetAssetRequest, GetAssetResponse
 
@@ -39,7 +42,7 @@ class StoredAssets:
             )
         else:
             self._require_listable(path, lens)
-            await self._read(lambda view: read_unmounted(view, reply.asset, path, lens))
+            await self._read(lambda view: self._fill(view, reply.asset, path, lens))
         reply.origin.fetch_time.CopyFrom(timestamp_of(moment))
         return reply
 
@@ -56,6 +59,16 @@ class StoredAssets:
             )
         except MetagateError:
             return None
+
+    def _fill(self, view: View, asset: Asset, path: Path, lens: Lens) -> None:
+        """Blocks."""
+        read_unmounted(view, asset, path, lens)
+        if asset.kind in HEIRS and not (asset.owner or asset.declared_owner):
+            for owner, source in inherited(view, lens.index, [id_of(asset.name)]).values():
+                with suppress(Unavailable):
+                    self._state.require_tags(lens.picture, origin := parse_name(source))
+                    if lens.describes(origin):
+                        asset.inherited_owner, asset.inherited_from = owner, source
 
     def _require_listable(self, path: Path, lens: Lens) -> None:
         if self._mounts.find(path[0]):

@@ -31,6 +31,8 @@ def write_affected(reply: api.GetImpactResponse, view: View, walk: Walk, sight: 
         affected = add(name=name, kind=kind, owner=owner, path=arrival.path)
         if arrival.node in columns:
             affected.columns.extend(columns[arrival.node])
+        if arrival.node in sight.inherited:
+            affected.inherited_from = sight.inherited[arrival.node]
         if arrival.assumed:
             affected.assumed = True
         # A note may quote SQL, and so name columns.

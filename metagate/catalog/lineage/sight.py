@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Hashable, Iterable, Mapping
 
 from metagate.catalog.lens import Lens
+from metagate.catalog.ownership.inheritance import HEIRS, inherited
 from metagate.catalog.selection import Selection
 from metagate.catalog.side_work import Pace
 from metagate.catalog.state.layout import Layout
@@ -18,6 +19,8 @@ from metagate.store.graph import nodes_among
 from metagate.store.view import View
 from metagate.v1.model_pb2 import Asset
 
+_HEIRS_AT_ONCE = 100
+
 
 class Sight:
     def __init__(
@@ -26,6 +29,8 @@ class Sight:
         self.lens = Lens(picture, subject)
         self.shown: dict[int, tuple[str, str, str]] = {}
         """The name, the kind and the owner of each node that `look` has let through."""
+        self.inherited: dict[int, str] = {}
+        """For those of them whose owner is inherited: the name that it comes from."""
         self.narrowed: set[int] = set()
         """Those of them that may have hidden columns."""
         self._subject = subject
@@ -36,7 +41,7 @@ class Sight:
 
     def look(self, view: View, nodes: Iterable[int], pace: Pace | None = None) -> Mapping[int, str]:
         """The names of those that exist and may be described."""
-        names = {}
+        names, heirs = {}, []
         for node, name, kind, declared in (pace or Pace())(nodes_among(view, nodes), 50):
             if self._selective or self._held_back:
                 path = parse_name(name)
@@ -49,6 +54,10 @@ class Sight:
                 self.narrowed.add(node)
             names[node] = name
             self.shown[node] = name, kind, owner or declared
+            if kind in HEIRS and not (owner or declared):
+                heirs.append(node)
+        for first in range(0, len(heirs), _HEIRS_AT_ONCE):
+            self._inherit(view, heirs[first : first + _HEIRS_AT_ONCE], pace or Pace())
         return names
 
     def is_mounted_in(self, path: Path, kind: str) -> bool:
@@ -72,6 +81,14 @@ class Sight:
         asked = {name: types.get(name, "") for name in (*names, *wholes.values())}
         kept = set(permitted_columns(self.lens.index, self._subject, "describe", path, asked, time.time()))
         return [name for name in names if name in kept and wholes[name] in kept]
+
+    def _inherit(self, view: View, heirs: Collection[int], pace: Pace) -> None:
+        """The owner of a hidden asset is hidden with it."""
+        for node, (owner, source) in pace(inherited(view, self.lens.index, heirs).items()):
+            path = parse_name(source)
+            if self._subject is None or (self.lens.describes(path) and not self._lacks_tags(path)):
+                self.shown[node] = *self.shown[node][:2], owner
+                self.inherited[node] = source
 
     def _glance(self, name: str) -> tuple[bool, str]:
         """Whether all of it surely shows, and its owner. Most tables of a schema get the same answer."""

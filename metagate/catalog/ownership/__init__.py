@@ -1,1 +1,1 @@
-"""PLACEHOLDER"""
+"""Who owns what: the directory of teams, reorganisations, and owners that are inherited."""

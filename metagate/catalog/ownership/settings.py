@@ -1,7 +1,31 @@
-"""PLACEHOLDER"""
+"""The configuration's `teams` section."""
 
-from metagate.formats.fields import Section
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import model_validator
+
+from metagate.catalog.settings import MountSettings
+from metagate.formats.documents import Place
+from metagate.formats.fields import LocalPath, Many, Section, suggest
+from metagate.model.names import fold
 
 
 class TeamSettings(Section):
-    pass
+    file: LocalPath | None = None
+    registries: Many[str] = ()
+    """The mounts whose services' owners are teams."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _or_file(cls, data: Any) -> Any:
+        return {"file": data} if isinstance(data, str) else data
+
+    def faults(self, mounts: Mapping[str, MountSettings]) -> Iterator[tuple[Place, str]]:
+        folded = {fold(name): settings for name, settings in mounts.items()}
+        for position, name in enumerate(self.registries):
+            if (mount := folded.get(fold(name))) is None:
+                hint = suggest(name, mounts) if mounts else "there is none"
+                yield ("registries", position), f'no mount is named "{name}"; {hint}'
+            elif not mount.crawl:
+                yield ("registries", position), f'teams are found by crawls, and "{name}" has crawl: off'

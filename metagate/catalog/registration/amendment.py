@@ -1,8 +1,10 @@
 """One call of `RegisterAssets`, from its request to its rows. Everything here blocks."""
 
 from collections.abc import Collection, Mapping
+from itertools import islice
 
 from metagate.catalog.lineage.names import Names
+from metagate.catalog.ownership.teams import read_teams
 from metagate.catalog.registration.claims import (
     MOST_ASSETS,
     MOST_DEPENDENCIES,
@@ -17,6 +19,7 @@ from metagate.catalog.registration.definitions import misfits, stored_kinds, unk
 from metagate.catalog.registration.doubts import RequireTags, about_columns, about_mounted
 from metagate.catalog.registration.effects import links_of, take_effect
 from metagate.catalog.registration.ends import known_kinds, names_of_ends
+from metagate.catalog.registration.owners import StatedOwners
 from metagate.catalog.registration.rights import Rights
 from metagate.catalog.requests import path_of
 from metagate.model import limits
@@ -45,6 +48,7 @@ class Amendment:
             require_text(field, text, LABEL_LENGTH)
             if not text.isprintable():
                 raise InvalidArgument(f"{field}: holds a character that cannot be printed")
+        require_text("override_reason", request.override_reason, limits.FACT_LENGTH)
         if request.prune and not request.deploy:
             raise InvalidArgument("prune needs a deploy, whose other registrations it takes back")
         if not (request.assets or request.remove or request.prune):
@@ -59,6 +63,7 @@ class Amendment:
                 raise InvalidArgument(f"{label(given.asset.name)}name: is given twice")
             # Before the store is asked, so that a refusal tells nothing of what exists.
             rights.require(claim.path, *(("alter",) if claim.mounted else ("create", "alter")))
+        self.owners = StatedOwners(self._claims.values())
         self._ends = names_of_ends((claim.registration for claim in self._claims.values()), names)
         # Worked out here, so that the store's lock is held for less time.
         self._links = {claim.name: links_of(claim.registration) for claim in self._claims.values()}
@@ -78,6 +83,7 @@ class Amendment:
     def look_for_typos(self, require_tags: RequireTags, view: View) -> None:
         """Apart from `apply`, since it needs no lock."""
         claims = self._claims.values()
+        self._settle_owners(view)
         self._warnings |= dict.fromkeys(about_mounted(view, claims, self._uncrawled))
         self._warnings |= dict.fromkeys(
             about_columns(view, claims, self._ends, self._names.cases, self._rights.lens, require_tags)
@@ -90,6 +96,7 @@ class Amendment:
         others = {row.asset: row for row in rows if row.deploy != deploy}
         self._check_claims(own, others)
         self._check_kinds(transaction)
+        self._check_owners(transaction)
         gone = [*self._named_for_removal(own), *self._pruned(transaction)]
         written, changed, ended = [], [], list(gone)
         for number, claim in self._claims.items():
@@ -124,6 +131,17 @@ class Amendment:
                 raise InvalidArgument(
                     f'{label(claim.name)}kind: the deploy "{other.deploy}" has registered it as {other.kind}'
                 )
+
+    def _settle_owners(self, view: View) -> None:
+        if self.owners.settle(read_teams(view)):
+            self._declarations = declarations_of(self._request.deploy, self._claims.values())
+
+    def _check_owners(self, transaction: Transaction) -> None:
+        # Again under the lock, or a reorganisation could miss what is being registered.
+        self._settle_owners(transaction)
+        if problems := list(islice(self.owners.problems(), MOST_MESSAGES)):
+            raise InvalidArgument("\n".join(problems))
+        self._warnings |= dict.fromkeys(self.owners.warnings())
 
     def _check_kinds(self, view: View) -> None:
         kinds, ends, problems = stored_kinds(view), self._kinds_of_ends(view), []

@@ -34,6 +34,7 @@ class Registrations:
             removed=amendment.removed,
             warnings=amendment.warnings,
             more_to_prune=amendment.more_to_prune,
+            owners_unchecked=amendment.owners.unchecked,
         )
 
     def close(self) -> None:

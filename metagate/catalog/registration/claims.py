@@ -38,6 +38,7 @@ _ASSET_FIELDS = (
 )
 _COLUMN_FIELDS = ("name", "type", "native_type", "nullable", "comment", "tags")
 _OUTCOMES = ("passed", "warned", "failed")
+_LONGEST_FREQUENCY = 3_660 * 86_400
 _HOWS = get_args(How)
 
 
@@ -77,6 +78,7 @@ def claim_of(given: Registration, position: int, names: Names) -> Claim:
                 raise InvalidArgument("this is a mount; name an asset in it")
         registration.asset.name = format_name(path)
         _tidy_asset(registration.asset)
+        _tidy_promises(registration)
         for direction, at, dependency in dependencies(registration):
             with _at(f"{direction}[{at}]."):
                 _tidy_dependency(dependency, names)
@@ -134,6 +136,15 @@ def _tidy_asset(asset: Asset) -> None:
                 check.time.ToJsonString()
             except ValueError:
                 raise InvalidArgument("time: is out of range") from None
+
+
+def _tidy_promises(registration: Registration) -> None:
+    require_text("definition", registration.definition, limits.DESCRIPTION_LENGTH)
+    registration.definition = registration.definition.strip()
+    if not (registration.frequency.seconds or registration.frequency.nanos):
+        registration.ClearField("frequency")
+    elif not 1 <= registration.frequency.seconds <= _LONGEST_FREQUENCY:
+        raise InvalidArgument("frequency: must lie between a second and ten years")
 
 
 def _tidy_column(column: Column) -> None:

@@ -22,6 +22,8 @@ _UNSEARCHED: list[entries.Kind[Any]] = [
     entries.CATALOGS,
     entries.ASSET_KINDS,
     entries.DECLARED,
+    entries.COMPATIBILITIES,
+    entries.OVERRIDES,
 ]
 _KINDS = KINDS.keys() - {kind.name for kind in _UNSEARCHED}
 # Past this many look-ups in the inventory, one walk through their mount is quicker.

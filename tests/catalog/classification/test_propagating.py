@@ -211,10 +211,12 @@ def test_a_registered_tag_restricts_and_propagates_but_grants_nothing(gateway, c
     raw = {
         "name": "app.raw",
         "kind": "topic",
+        "declaredOwner": "group:app",
         "columns": [{"name": "ssn", "type": "string", "tags": ["pii"]}],
     }
     reads = [{"name": "app.raw", "flows": [{"source": "ssn", "target": "key"}]}]
-    assets = [{"asset": raw}, {"asset": {"name": "app.clean", "kind": "topic"}, "reads": reads}]
+    clean = {"name": "app.clean", "kind": "topic", "declaredOwner": "group:app"}
+    assets = [{"asset": raw}, {"asset": clean, "reads": reads}]
     call(gateway, "RegistrationService/RegisterAssets", {"deploy": "app", "assets": assets})
     assert masked(client, "app.raw", "ssn") == ["ssn"]
     assert not client.decide(Principal(user="pia"), "select", "app.raw", columns=["ssn"]).allowed

@@ -18,6 +18,7 @@ def register(client, *columns):
     asset = {
         "name": "app.t",
         "kind": "table",
+        "declared_owner": "group:app",
         "columns": [{"name": name, "type": "string"} for name in columns],
     }
     client.register_assets([Registration(asset=asset)])

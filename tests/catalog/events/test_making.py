@@ -247,7 +247,8 @@ def test_an_edit_of_the_policy_file_is_announced_with_its_tags_and_a_pattern_onl
 def test_a_write_that_tags_thousands_of_places_makes_one_event_that_says_so(site, client):
     cursor = now(client)
     columns = [{"name": f"c{number}", "type": "string", "tags": ["x"]} for number in range(2_001)]
-    client.register_assets([Registration(asset={"name": "wide.t", "kind": "table", "columns": columns})])
+    asset = {"name": "wide.t", "kind": "table", "declared_owner": "group:app", "columns": columns}
+    client.register_assets([Registration(asset=asset)])
     [event] = since(client, cursor)
     assert (event.type, event.name, event.truncated) == ("tag_added", "wide.t", True)
     assert listed(client, cursor, principal=ANN) == []

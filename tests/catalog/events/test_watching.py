@@ -45,7 +45,8 @@ def next_events(stream):
 
 def tag_columns(client, name, count, width=1):
     columns = [{"name": f"{number:0{width}}", "type": "string", "tags": ["x"]} for number in range(count)]
-    client.register_assets([Registration(asset={"name": name, "kind": "table", "columns": columns})])
+    asset = {"name": name, "kind": "table", "declared_owner": "group:app", "columns": columns}
+    client.register_assets([Registration(asset=asset)])
 
 
 def test_a_watch_begins_behind_the_last_write_and_goes_on_from_any_cursor(server, client):

@@ -84,6 +84,8 @@ def asset(name, kind="service", reads=(), writes=(), **fields):
     reads, writes = (
         [{"name": one} if isinstance(one, str) else one for one in some] for some in (reads, writes)
     )
+    if not (kind in ("dashboard", "alert") and reads):
+        fields = {"declaredOwner": "group:apps"} | fields
     return {"asset": {"name": name, "kind": kind, **fields}, "reads": reads, "writes": writes}
 
 

@@ -433,7 +433,8 @@ async def test_a_teams_own_token_adds_its_kind_and_registers_through_the_client(
     gateway = serve({}, policy, settings={"auth": {"tokens": [token_entry("ci", groups=["ml"])]}})
     async with AsyncClient(gateway.address, token="secret-of-ci") as client:
         await client.put_kind(Kind(name="model"))
-        await client.register_assets([Registration(asset=Asset(name="ml.ranker", kind="model"))])
+        ranker = Asset(name="ml.ranker", kind="model", declared_owner="group:ml")
+        await client.register_assets([Registration(asset=ranker)])
         assert (await client.get_asset("ml.ranker")).asset.kind == "model"
         assert [version.number async for version in client.list_versions("ml.ranker")] == [1]
         with pytest.raises(PermissionDenied, match=r"needs alter on kinds\.model"):

@@ -6,7 +6,7 @@ from tests.servers.stores import call
 def asset(name, *columns, kind="table", **more):
     """A column is a name, or its fields."""
     listed = [{"type": "string"} | ({"name": one} if isinstance(one, str) else one) for one in columns]
-    return {"name": name, "kind": kind, "columns": listed, **more}
+    return {"name": name, "kind": kind, "columns": listed, "declaredOwner": "group:zz", **more}
 
 
 def register(server, *assets, **more):

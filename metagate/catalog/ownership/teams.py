@@ -1,0 +1,151 @@
+"""The directory of teams, as the store has it."""
+
+import difflib
+from collections.abc import Mapping
+from functools import lru_cache
+
+import msgspec
+
+from metagate.model.errors import InvalidArgument, Unavailable
+from metagate.model.names import fold
+from metagate.policy.question import Subject
+from metagate.store.ownership import lists_of
+from metagate.store.records import digest
+from metagate.store.view import View
+
+GROUP = "group:"
+FILE, REORGANIZED, REGISTRY = "file", "reorganized", "registry "
+"""The sources of lists. A registry's goes on with its mount's folded name."""
+UNREAD = b"null"
+"""A registry's list until its first crawl has finished."""
+
+_SHOWN_TEAMS = 8
+
+
+class Team(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Stored, so every later release must read it. Names are without `group:`."""
+
+    name: str
+    contact: str = ""
+    aliases: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    successor: str = ""
+
+
+write_list = msgspec.json.Encoder().encode
+read_list = msgspec.json.Decoder(list[Team] | None).decode
+
+
+def bare(owner: str) -> str:
+    text = owner.strip()
+    return text[len(GROUP) :].strip() if text[: len(GROUP)].lower() == GROUP else text
+
+
+def team_key(owner: str) -> str:
+    return fold(bare(owner))
+
+
+class Teams:
+    """Never changed, and shared between threads. Owners come out as `group:NAME`."""
+
+    def __init__(self, lists: Mapping[str, bytes]) -> None:
+        self.lists = lists
+        self.version = digest(repr(sorted(lists.items()))) if lists else ""
+        self.awaited = sorted(one.removeprefix(REGISTRY) for one, data in lists.items() if data == UNREAD)
+        """The registries that were never read. While there is one, nobody can be said to be no team."""
+        self.listed: dict[str, tuple[Team, str]] = {}
+        """By owner, with its source. Those that have a successor are here too."""
+        self._named: dict[str, str] = {}
+        self._next: dict[str, str] = {}
+        # The file comes first: whoever can register a service must not redefine one of its teams.
+        for source in sorted(lists.keys() - {REORGANIZED}, key=lambda one: (one != FILE, one)):
+            for team in read_list(lists[source]) or ():
+                if fold(team.name) not in self._named:
+                    self.listed[owner := GROUP + team.name] = team, source
+                    self._named |= dict.fromkeys(map(team_key, (team.name, *team.aliases)), owner)
+        self.enforced = bool(self.listed or self.awaited)
+        self.reorganized: list[Team] = read_list(lists.get(REORGANIZED, UNREAD)) or []
+        for team in (*(team for team, _ in self.listed.values()), *self.reorganized):
+            old = self._key(team.name)
+            # The file has no cycle and is taken first, so it is a reorganisation by command that gives way.
+            if team.successor and old not in self._next and old not in self._chain(team.successor):
+                self._next[old] = GROUP + team.successor
+
+    def knows(self, owner: str) -> bool:
+        """Whether it is a team of today, spelled exactly. With no directory, any that has no successor."""
+        return (owner in self.listed or not self.enforced) and not self.successor(owner)
+
+    def successor(self, owner: str) -> str:
+        """The end of its chain, as an administrator spelled it. Empty if it has none."""
+        end = ""
+        while later := self._next.get(self._key(end or owner)):
+            end = later
+        return end
+
+    def team_of(self, owner: str) -> str:
+        """The team of today that a name, an alias or a former name stands for. Empty if there is none."""
+        end = self.successor(owner)
+        return self._named.get(team_key(end or owner), "") if self.enforced else end or owner
+
+    def settled(self, owner: str) -> str:
+        """For an owner that cannot be refused: what is no team stays as it was stated."""
+        return owner and (self.team_of(owner) or owner)
+
+    def of_subject(self, subject: Subject) -> list[str]:
+        """A former team's members do not act for its successor, which owns more than they did."""
+        if not self.enforced:
+            return sorted({GROUP + one for one in subject.groups if not self.successor(one)})
+        groups = set(subject.groups)
+        return sorted(
+            owner
+            for owner, (team, _) in self.listed.items()
+            if (subject.user in team.members or not groups.isdisjoint((team.name, *team.groups)))
+            and not self.successor(owner)
+        )
+
+    def fault(self, owner: str) -> str:
+        """Why it is not known, and what to give instead."""
+        text = f'"{owner[:100]}"'
+        if end := self.successor(owner):
+            lost = "" if self.team_of(owner) else ", which is no team"
+            return f"{text} was succeeded by {end}{lost}"
+        close = difflib.get_close_matches(team_key(owner[:100]).removeprefix("user:"), self._named, n=1)
+        if meant := self.team_of(owner) or (close and self.team_of(close[0])):
+            return f'{text} is not a team; did you mean "{meant}"?'
+        teams = sorted(filter(self.knows, self.listed))
+        if 0 < len(teams) <= _SHOWN_TEAMS:
+            return f"{text} is not a team; expected one of: {', '.join(teams)}"
+        return f"{text} is not a team; `metagate team list` shows the teams"
+
+    def require_read(self, owner: str) -> None:
+        """Before an owner is refused."""
+        if self.awaited and not self.successor(owner):
+            raise Unavailable(
+                f'"{owner[:100]}" cannot be checked yet: the mount "{self.awaited[0]}" names teams, '
+                "and has not finished its first crawl"
+            )
+
+    def require(self, owner: str) -> None:
+        """For an owner that the policy will match, which must be the very group that was asked for."""
+        if not self.knows(owner):
+            self.require_read(owner)
+            raise InvalidArgument(f"owner: {self.fault(owner)}")
+
+    def _key(self, owner: str) -> str:
+        return team_key(self._named.get(team_key(owner), owner))
+
+    def _chain(self, owner: str) -> list[str]:
+        keys = [self._key(owner)]
+        while later := self._next.get(keys[-1]):
+            keys.append(self._key(later))
+        return keys
+
+
+def read_teams(view: View) -> Teams:
+    return _teams(tuple(sorted(lists_of(view).items())))
+
+
+@lru_cache(maxsize=4)
+def _teams(lists: tuple[tuple[str, bytes], ...]) -> Teams:
+    return Teams(dict(lists))
