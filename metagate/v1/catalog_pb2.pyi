@@ -668,6 +668,7 @@ class Hit(_message.Message):
     CERTIFICATION_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    INHERITED_FROM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The full name."""
     kind: _builtins.str
@@ -675,13 +676,15 @@ class Hit(_message.Message):
     description: _builtins.str
     """Its description or, without one, its source's comment; cut short if it is long."""
     owner: _builtins.str
-    """Its `owner` or, without one, its `declared_owner`."""
+    """Its `owner` or, without one, its `declared_owner` or `inherited_owner`."""
     domain: _builtins.str
     """As in `Asset`."""
     sla: _builtins.str
     """As in `Asset`."""
     certification: _builtins.str
     """As in `Asset`."""
+    inherited_from: _builtins.str
+    """If `owner` is inherited: the full name of the asset that it comes from."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The tags on it and on its columns."""
@@ -702,10 +705,11 @@ class Hit(_message.Message):
         certification: _builtins.str = ...,
         tags: _abc.Iterable[_builtins.str] | None = ...,
         columns: _abc.Iterable[_builtins.str] | None = ...,
+        inherited_from: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["certification", b"certification", "columns", b"columns", "description", b"description", "domain", b"domain", "kind", b"kind", "name", b"name", "owner", b"owner", "sla", b"sla", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["certification", b"certification", "columns", b"columns", "description", b"description", "domain", b"domain", "inherited_from", b"inherited_from", "kind", b"kind", "name", b"name", "owner", b"owner", "sla", b"sla", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

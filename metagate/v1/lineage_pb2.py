@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from metagate.v1 import model_pb2 as metagate_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19metagate/v1/lineage.proto\x12\x0bmetagate.v1\x1a\x17metagate/v1/model.proto\"\xbe\x01\n\x10GetImpactRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x10\n\x08upstream\x18\x04 \x01(\x08\x12\x11\n\tmax_depth\x18\x05 \x01(\x05\x12\x12\n\nmax_assets\x18\x06 \x01(\x05\x12\x12\n\nwith_edges\x18\x07 \x01(\x08\x12\x14\n\x0cmin_revision\x18\x08 \x01(\x04\"\x98\x01\n\x11GetImpactResponse\x12\'\n\x08\x61\x66\x66\x65\x63ted\x18\x01 \x03(\x0b\x32\x15.metagate.v1.Affected\x12\x11\n\ttruncated\x18\x02 \x01(\x08\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\'\n\x05\x65\x64ges\x18\x04 \x03(\x0b\x32\x18.metagate.v1.LineageEdge\x12\x10\n\x08warnings\x18\x05 \x03(\t\"s\n\x08\x41\x66\x66\x65\x63ted\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0f\n\x07\x63olumns\x18\x03 \x03(\t\x12\r\n\x05owner\x18\x04 \x01(\t\x12\x0c\n\x04path\x18\x05 \x03(\t\x12\x0f\n\x07\x61ssumed\x18\x06 \x01(\x08\x12\x0c\n\x04note\x18\x07 \x01(\t\"-\n\x0bLineageEdge\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t2\\\n\x0eLineageService\x12J\n\tGetImpact\x12\x1d.metagate.v1.GetImpactRequest\x1a\x1e.metagate.v1.GetImpactResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19metagate/v1/lineage.proto\x12\x0bmetagate.v1\x1a\x17metagate/v1/model.proto\"\xbe\x01\n\x10GetImpactRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x10\n\x08upstream\x18\x04 \x01(\x08\x12\x11\n\tmax_depth\x18\x05 \x01(\x05\x12\x12\n\nmax_assets\x18\x06 \x01(\x05\x12\x12\n\nwith_edges\x18\x07 \x01(\x08\x12\x14\n\x0cmin_revision\x18\x08 \x01(\x04\"\x98\x01\n\x11GetImpactResponse\x12\'\n\x08\x61\x66\x66\x65\x63ted\x18\x01 \x03(\x0b\x32\x15.metagate.v1.Affected\x12\x11\n\ttruncated\x18\x02 \x01(\x08\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\'\n\x05\x65\x64ges\x18\x04 \x03(\x0b\x32\x18.metagate.v1.LineageEdge\x12\x10\n\x08warnings\x18\x05 \x03(\t\"\x8b\x01\n\x08\x41\x66\x66\x65\x63ted\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0f\n\x07\x63olumns\x18\x03 \x03(\t\x12\r\n\x05owner\x18\x04 \x01(\t\x12\x0c\n\x04path\x18\x05 \x03(\t\x12\x0f\n\x07\x61ssumed\x18\x06 \x01(\x08\x12\x0c\n\x04note\x18\x07 \x01(\t\x12\x16\n\x0einherited_from\x18\x08 \x01(\t\"-\n\x0bLineageEdge\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t2\\\n\x0eLineageService\x12J\n\tGetImpact\x12\x1d.metagate.v1.GetImpactRequest\x1a\x1e.metagate.v1.GetImpactResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,10 +36,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETIMPACTREQUEST']._serialized_end=258
   _globals['_GETIMPACTRESPONSE']._serialized_start=261
   _globals['_GETIMPACTRESPONSE']._serialized_end=413
-  _globals['_AFFECTED']._serialized_start=415
-  _globals['_AFFECTED']._serialized_end=530
-  _globals['_LINEAGEEDGE']._serialized_start=532
-  _globals['_LINEAGEEDGE']._serialized_end=577
-  _globals['_LINEAGESERVICE']._serialized_start=579
-  _globals['_LINEAGESERVICE']._serialized_end=671
+  _globals['_AFFECTED']._serialized_start=416
+  _globals['_AFFECTED']._serialized_end=555
+  _globals['_LINEAGEEDGE']._serialized_start=557
+  _globals['_LINEAGEEDGE']._serialized_end=602
+  _globals['_LINEAGESERVICE']._serialized_start=604
+  _globals['_LINEAGESERVICE']._serialized_end=696
 # @@protoc_insertion_point(module_scope)

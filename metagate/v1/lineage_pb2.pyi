@@ -128,18 +128,21 @@ class Affected(_message.Message):
     PATH_FIELD_NUMBER: _builtins.int
     ASSUMED_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    INHERITED_FROM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The full name."""
     kind: _builtins.str
     """As in `Asset`."""
     owner: _builtins.str
-    """Whom to tell: its `owner` or, without one, its `declared_owner`."""
+    """Whom to tell: its `owner` or, without one, its `declared_owner` or `inherited_owner`."""
     assumed: _builtins.bool
     """For a question about a column: true when every way here has a step without column lineage, so that
     it may not be affected after all.
     """
     note: _builtins.str
     """Why such a step has no column lineage, where that is known. For a whole asset, this is of the last step."""
+    inherited_from: _builtins.str
+    """If `owner` is inherited: the full name of the asset that it comes from."""
     @_builtins.property
     def columns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """For a question about a column: the columns reached. Empty when the asset is reached only as a whole."""
@@ -158,10 +161,11 @@ class Affected(_message.Message):
         path: _abc.Iterable[_builtins.str] | None = ...,
         assumed: _builtins.bool = ...,
         note: _builtins.str = ...,
+        inherited_from: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumed", b"assumed", "columns", b"columns", "kind", b"kind", "name", b"name", "note", b"note", "owner", b"owner", "path", b"path"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumed", b"assumed", "columns", b"columns", "inherited_from", b"inherited_from", "kind", b"kind", "name", b"name", "note", b"note", "owner", b"owner", "path", b"path"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

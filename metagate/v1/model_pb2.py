@@ -26,7 +26,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17metagate/v1/model.proto\x12\x0bmetagate.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf0\x06\n\x05\x41sset\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\x12\x10\n\x08location\x18\x04 \x01(\t\x12\x16\n\x0epartition_keys\x18\x05 \x03(\t\x12$\n\x07\x63olumns\x18\x06 \x03(\x0b\x32\x13.metagate.v1.Column\x12\x0f\n\x07\x63omment\x18\x07 \x01(\t\x12\x0c\n\x04tags\x18\x08 \x03(\t\x12\r\n\x05owner\x18\t \x01(\t\x12\x36\n\nproperties\x18\n \x03(\x0b\x32\".metagate.v1.Asset.PropertiesEntry\x12\x13\n\x0bprimary_key\x18\x0b \x03(\t\x12-\n\x0c\x66oreign_keys\x18\x0c \x03(\x0b\x32\x17.metagate.v1.ForeignKey\x12\x10\n\x08view_sql\x18\r \x01(\t\x12\x10\n\x08warnings\x18\x0e \x03(\t\x12%\n\x07service\x18\x0f \x01(\x0b\x32\x14.metagate.v1.Service\x12/\n\x0bupdate_time\x18\x10 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\trow_count\x18\x11 \x01(\x03H\x00\x88\x01\x01\x12\x33\n\x0epartition_spec\x18\x12 \x03(\x0b\x32\x1b.metagate.v1.PartitionField\x12\x17\n\x0fschema_versions\x18\x13 \x03(\x05\x12\x13\n\x0b\x64\x65scription\x18\x14 \x01(\t\x12\x0e\n\x06\x64omain\x18\x15 \x01(\t\x12\x0b\n\x03sla\x18\x16 \x01(\t\x12\x0f\n\x07on_call\x18\x17 \x01(\t\x12\x11\n\tretention\x18\x18 \x01(\t\x12\x15\n\rcertification\x18\x19 \x01(\t\x12\x13\n\x0btags_unread\x18\x1a \x01(\x08\x12\x16\n\x0e\x64\x65\x63lared_owner\x18\x1b \x01(\t\x12+\n\nattributes\x18\x1c \x01(\x0b\x32\x17.google.protobuf.Struct\x12\"\n\x06\x63hecks\x18\x1d \x03(\x0b\x32\x12.metagate.v1.Check\x12\x33\n\x0fpropagated_tags\x18\x1e \x03(\x0b\x32\x1a.metagate.v1.PropagatedTag\x1a\x31\n\x0fPropertiesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0c\n\n_row_count\"c\n\x07Service\x12(\n\tendpoints\x18\x01 \x03(\x0b\x32\x15.metagate.v1.Endpoint\x12\x0e\n\x06health\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\r\n\x05owner\x18\x04 \x01(\t\"\xc1\x01\n\x08\x45ndpoint\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04host\x18\x02 \x01(\t\x12\x0c\n\x04port\x18\x03 \x01(\x05\x12\x0e\n\x06health\x18\x04 \x01(\t\x12\x0f\n\x07version\x18\x05 \x01(\t\x12\x39\n\nproperties\x18\x06 \x03(\x0b\x32%.metagate.v1.Endpoint.PropertiesEntry\x1a\x31\n\x0fPropertiesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"3\n\x0ePartitionField\x12\x0e\n\x06\x63olumn\x18\x01 \x01(\t\x12\x11\n\ttransform\x18\x02 \x01(\t\"\xca\x01\n\x06\x43olumn\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x13\n\x0bnative_type\x18\x03 \x01(\t\x12\x10\n\x08nullable\x18\x04 \x01(\x08\x12\x0f\n\x07\x63omment\x18\x05 \x01(\t\x12\x0c\n\x04tags\x18\x06 \x03(\t\x12\x14\n\x0cnested_names\x18\x07 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x08 \x01(\t\x12\x33\n\x0fpropagated_tags\x18\t \x03(\x0b\x32\x1a.metagate.v1.PropagatedTag\"C\n\rPropagatedTag\x12\x0b\n\x03tag\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x15\n\rorigin_column\x18\x03 \x01(\t\"Z\n\x0cSchemaChange\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12\r\n\x05\x66ield\x18\x03 \x03(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x05 \x01(\t\"`\n\x05\x43heck\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12\x0f\n\x07outcome\x18\x03 \x01(\t\x12(\n\x04time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"E\n\nForeignKey\x12\x0f\n\x07\x63olumns\x18\x01 \x03(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x16\n\x0etarget_columns\x18\x03 \x03(\t\"-\n\tPartition\x12\x0e\n\x06values\x18\x01 \x03(\t\x12\x10\n\x08location\x18\x02 \x01(\t\"G\n\x06Origin\x12.\n\nfetch_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05stale\x18\x02 \x01(\x08\"V\n\tPrincipal\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0e\n\x06groups\x18\x02 \x03(\t\x12+\n\nattributes\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\"&\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17metagate/v1/model.proto\x12\x0bmetagate.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa1\x07\n\x05\x41sset\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\x12\x10\n\x08location\x18\x04 \x01(\t\x12\x16\n\x0epartition_keys\x18\x05 \x03(\t\x12$\n\x07\x63olumns\x18\x06 \x03(\x0b\x32\x13.metagate.v1.Column\x12\x0f\n\x07\x63omment\x18\x07 \x01(\t\x12\x0c\n\x04tags\x18\x08 \x03(\t\x12\r\n\x05owner\x18\t \x01(\t\x12\x36\n\nproperties\x18\n \x03(\x0b\x32\".metagate.v1.Asset.PropertiesEntry\x12\x13\n\x0bprimary_key\x18\x0b \x03(\t\x12-\n\x0c\x66oreign_keys\x18\x0c \x03(\x0b\x32\x17.metagate.v1.ForeignKey\x12\x10\n\x08view_sql\x18\r \x01(\t\x12\x10\n\x08warnings\x18\x0e \x03(\t\x12%\n\x07service\x18\x0f \x01(\x0b\x32\x14.metagate.v1.Service\x12/\n\x0bupdate_time\x18\x10 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\trow_count\x18\x11 \x01(\x03H\x00\x88\x01\x01\x12\x33\n\x0epartition_spec\x18\x12 \x03(\x0b\x32\x1b.metagate.v1.PartitionField\x12\x17\n\x0fschema_versions\x18\x13 \x03(\x05\x12\x13\n\x0b\x64\x65scription\x18\x14 \x01(\t\x12\x0e\n\x06\x64omain\x18\x15 \x01(\t\x12\x0b\n\x03sla\x18\x16 \x01(\t\x12\x0f\n\x07on_call\x18\x17 \x01(\t\x12\x11\n\tretention\x18\x18 \x01(\t\x12\x15\n\rcertification\x18\x19 \x01(\t\x12\x13\n\x0btags_unread\x18\x1a \x01(\x08\x12\x16\n\x0e\x64\x65\x63lared_owner\x18\x1b \x01(\t\x12+\n\nattributes\x18\x1c \x01(\x0b\x32\x17.google.protobuf.Struct\x12\"\n\x06\x63hecks\x18\x1d \x03(\x0b\x32\x12.metagate.v1.Check\x12\x33\n\x0fpropagated_tags\x18\x1e \x03(\x0b\x32\x1a.metagate.v1.PropagatedTag\x12\x17\n\x0finherited_owner\x18\x1f \x01(\t\x12\x16\n\x0einherited_from\x18  \x01(\t\x1a\x31\n\x0fPropertiesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0c\n\n_row_count\"c\n\x07Service\x12(\n\tendpoints\x18\x01 \x03(\x0b\x32\x15.metagate.v1.Endpoint\x12\x0e\n\x06health\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\r\n\x05owner\x18\x04 \x01(\t\"\xc1\x01\n\x08\x45ndpoint\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04host\x18\x02 \x01(\t\x12\x0c\n\x04port\x18\x03 \x01(\x05\x12\x0e\n\x06health\x18\x04 \x01(\t\x12\x0f\n\x07version\x18\x05 \x01(\t\x12\x39\n\nproperties\x18\x06 \x03(\x0b\x32%.metagate.v1.Endpoint.PropertiesEntry\x1a\x31\n\x0fPropertiesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"3\n\x0ePartitionField\x12\x0e\n\x06\x63olumn\x18\x01 \x01(\t\x12\x11\n\ttransform\x18\x02 \x01(\t\"\xca\x01\n\x06\x43olumn\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x13\n\x0bnative_type\x18\x03 \x01(\t\x12\x10\n\x08nullable\x18\x04 \x01(\x08\x12\x0f\n\x07\x63omment\x18\x05 \x01(\t\x12\x0c\n\x04tags\x18\x06 \x03(\t\x12\x14\n\x0cnested_names\x18\x07 \x03(\t\x12\x13\n\x0b\x64\x65scription\x18\x08 \x01(\t\x12\x33\n\x0fpropagated_tags\x18\t \x03(\x0b\x32\x1a.metagate.v1.PropagatedTag\"C\n\rPropagatedTag\x12\x0b\n\x03tag\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x15\n\rorigin_column\x18\x03 \x01(\t\"Z\n\x0cSchemaChange\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12\r\n\x05\x66ield\x18\x03 \x03(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x05 \x01(\t\"`\n\x05\x43heck\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12\x0f\n\x07outcome\x18\x03 \x01(\t\x12(\n\x04time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"E\n\nForeignKey\x12\x0f\n\x07\x63olumns\x18\x01 \x03(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x16\n\x0etarget_columns\x18\x03 \x03(\t\"-\n\tPartition\x12\x0e\n\x06values\x18\x01 \x03(\t\x12\x10\n\x08location\x18\x02 \x01(\t\"G\n\x06Origin\x12.\n\nfetch_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05stale\x18\x02 \x01(\x08\"V\n\tPrincipal\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0e\n\x06groups\x18\x02 \x03(\t\x12+\n\nattributes\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\"&\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,33 +38,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ENDPOINT_PROPERTIESENTRY']._loaded_options = None
   _globals['_ENDPOINT_PROPERTIESENTRY']._serialized_options = b'8\001'
   _globals['_ASSET']._serialized_start=104
-  _globals['_ASSET']._serialized_end=984
-  _globals['_ASSET_PROPERTIESENTRY']._serialized_start=921
-  _globals['_ASSET_PROPERTIESENTRY']._serialized_end=970
-  _globals['_SERVICE']._serialized_start=986
-  _globals['_SERVICE']._serialized_end=1085
-  _globals['_ENDPOINT']._serialized_start=1088
-  _globals['_ENDPOINT']._serialized_end=1281
-  _globals['_ENDPOINT_PROPERTIESENTRY']._serialized_start=921
-  _globals['_ENDPOINT_PROPERTIESENTRY']._serialized_end=970
-  _globals['_PARTITIONFIELD']._serialized_start=1283
-  _globals['_PARTITIONFIELD']._serialized_end=1334
-  _globals['_COLUMN']._serialized_start=1337
-  _globals['_COLUMN']._serialized_end=1539
-  _globals['_PROPAGATEDTAG']._serialized_start=1541
-  _globals['_PROPAGATEDTAG']._serialized_end=1608
-  _globals['_SCHEMACHANGE']._serialized_start=1610
-  _globals['_SCHEMACHANGE']._serialized_end=1700
-  _globals['_CHECK']._serialized_start=1702
-  _globals['_CHECK']._serialized_end=1798
-  _globals['_FOREIGNKEY']._serialized_start=1800
-  _globals['_FOREIGNKEY']._serialized_end=1869
-  _globals['_PARTITION']._serialized_start=1871
-  _globals['_PARTITION']._serialized_end=1916
-  _globals['_ORIGIN']._serialized_start=1918
-  _globals['_ORIGIN']._serialized_end=1989
-  _globals['_PRINCIPAL']._serialized_start=1991
-  _globals['_PRINCIPAL']._serialized_end=2077
-  _globals['_ERROR']._serialized_start=2079
-  _globals['_ERROR']._serialized_end=2117
+  _globals['_ASSET']._serialized_end=1033
+  _globals['_ASSET_PROPERTIESENTRY']._serialized_start=970
+  _globals['_ASSET_PROPERTIESENTRY']._serialized_end=1019
+  _globals['_SERVICE']._serialized_start=1035
+  _globals['_SERVICE']._serialized_end=1134
+  _globals['_ENDPOINT']._serialized_start=1137
+  _globals['_ENDPOINT']._serialized_end=1330
+  _globals['_ENDPOINT_PROPERTIESENTRY']._serialized_start=970
+  _globals['_ENDPOINT_PROPERTIESENTRY']._serialized_end=1019
+  _globals['_PARTITIONFIELD']._serialized_start=1332
+  _globals['_PARTITIONFIELD']._serialized_end=1383
+  _globals['_COLUMN']._serialized_start=1386
+  _globals['_COLUMN']._serialized_end=1588
+  _globals['_PROPAGATEDTAG']._serialized_start=1590
+  _globals['_PROPAGATEDTAG']._serialized_end=1657
+  _globals['_SCHEMACHANGE']._serialized_start=1659
+  _globals['_SCHEMACHANGE']._serialized_end=1749
+  _globals['_CHECK']._serialized_start=1751
+  _globals['_CHECK']._serialized_end=1847
+  _globals['_FOREIGNKEY']._serialized_start=1849
+  _globals['_FOREIGNKEY']._serialized_end=1918
+  _globals['_PARTITION']._serialized_start=1920
+  _globals['_PARTITION']._serialized_end=1965
+  _globals['_ORIGIN']._serialized_start=1967
+  _globals['_ORIGIN']._serialized_end=2038
+  _globals['_PRINCIPAL']._serialized_start=2040
+  _globals['_PRINCIPAL']._serialized_end=2126
+  _globals['_ERROR']._serialized_start=2128
+  _globals['_ERROR']._serialized_end=2166
 # @@protoc_insertion_point(module_scope)

@@ -76,6 +76,8 @@ class Asset(_message.Message):
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
     CHECKS_FIELD_NUMBER: _builtins.int
     PROPAGATED_TAGS_FIELD_NUMBER: _builtins.int
+    INHERITED_OWNER_FIELD_NUMBER: _builtins.int
+    INHERITED_FROM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The full name, mount first: `lake.sales.orders`, `aws.raw."2024.01"`."""
     kind: _builtins.str
@@ -108,6 +110,12 @@ class Asset(_message.Message):
     """True when the source's tags could not be read, so that some may be missing from `tags` and the columns."""
     declared_owner: _builtins.str
     """The owner that a registration or a lineage event states. Policy never takes this for `owner`."""
+    inherited_owner: _builtins.str
+    """For a dashboard or an alert with neither `owner` nor `declared_owner`: the owner of the data that it reads.
+    Policy never takes this for `owner`.
+    """
+    inherited_from: _builtins.str
+    """The full name of the asset that `inherited_owner` comes from."""
     @_builtins.property
     def partition_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the partition columns, in order. They are also among `columns`."""
@@ -197,10 +205,12 @@ class Asset(_message.Message):
         attributes: _struct_pb2.Struct | None = ...,
         checks: _abc.Iterable[Global___Check] | None = ...,
         propagated_tags: _abc.Iterable[Global___PropagatedTag] | None = ...,
+        inherited_owner: _builtins.str = ...,
+        inherited_from: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_row_count", b"_row_count", "attributes", b"attributes", "row_count", b"row_count", "service", b"service", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_count", b"_row_count", "attributes", b"attributes", "certification", b"certification", "checks", b"checks", "columns", b"columns", "comment", b"comment", "declared_owner", b"declared_owner", "description", b"description", "domain", b"domain", "foreign_keys", b"foreign_keys", "format", b"format", "kind", b"kind", "location", b"location", "name", b"name", "on_call", b"on_call", "owner", b"owner", "partition_keys", b"partition_keys", "partition_spec", b"partition_spec", "primary_key", b"primary_key", "propagated_tags", b"propagated_tags", "properties", b"properties", "retention", b"retention", "row_count", b"row_count", "schema_versions", b"schema_versions", "service", b"service", "sla", b"sla", "tags", b"tags", "tags_unread", b"tags_unread", "update_time", b"update_time", "view_sql", b"view_sql", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_count", b"_row_count", "attributes", b"attributes", "certification", b"certification", "checks", b"checks", "columns", b"columns", "comment", b"comment", "declared_owner", b"declared_owner", "description", b"description", "domain", b"domain", "foreign_keys", b"foreign_keys", "format", b"format", "inherited_from", b"inherited_from", "inherited_owner", b"inherited_owner", "kind", b"kind", "location", b"location", "name", b"name", "on_call", b"on_call", "owner", b"owner", "partition_keys", b"partition_keys", "partition_spec", b"partition_spec", "primary_key", b"primary_key", "propagated_tags", b"propagated_tags", "properties", b"properties", "retention", b"retention", "row_count", b"row_count", "schema_versions", b"schema_versions", "service", b"service", "sla", b"sla", "tags", b"tags", "tags_unread", b"tags_unread", "update_time", b"update_time", "view_sql", b"view_sql", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__row_count: _TypeAlias = _typing.Literal["row_count"]  # noqa: Y015
     _WhichOneofArgType__row_count: _TypeAlias = _typing.Literal["_row_count", b"_row_count"]  # noqa: Y015

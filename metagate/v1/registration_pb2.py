@@ -23,44 +23,45 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from metagate.v1 import model_pb2 as metagate_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1emetagate/v1/registration.proto\x12\x0bmetagate.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17metagate/v1/model.proto\"\xdf\x01\n\x15RegisterAssetsRequest\x12)\n\x06\x61ssets\x18\x01 \x03(\x0b\x32\x19.metagate.v1.Registration\x12\x0e\n\x06remove\x18\x02 \x03(\t\x12\x0e\n\x06\x64\x65ploy\x18\x03 \x01(\t\x12\r\n\x05prune\x18\x04 \x01(\x08\x12\x0f\n\x07release\x18\x05 \x01(\t\x12)\n\tprincipal\x18\x06 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x17\n\x0fidempotency_key\x18\x07 \x01(\t\x12\x17\n\x0foverride_reason\x18\x08 \x01(\t\"d\n\x16RegisterAssetsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07removed\x18\x02 \x01(\x05\x12\x10\n\x08warnings\x18\x03 \x03(\t\x12\x15\n\rmore_to_prune\x18\x04 \x01(\x08\"\xc4\x01\n\x0cRegistration\x12!\n\x05\x61sset\x18\x01 \x01(\x0b\x32\x12.metagate.v1.Asset\x12&\n\x05reads\x18\x02 \x03(\x0b\x32\x17.metagate.v1.Dependency\x12\'\n\x06writes\x18\x03 \x03(\x0b\x32\x17.metagate.v1.Dependency\x12,\n\tfrequency\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\ndefinition\x18\x05 \x01(\t\"\x8a\x01\n\nDependency\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tnamespace\x18\x02 \x01(\t\x12\x0f\n\x07\x63olumns\x18\x03 \x03(\t\x12&\n\x05\x66lows\x18\x04 \x03(\x0b\x32\x17.metagate.v1.ColumnFlow\x12\x14\n\x0crelationship\x18\x05 \x01(\t\x12\x0c\n\x04note\x18\x06 \x01(\t\"9\n\nColumnFlow\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x0b\n\x03how\x18\x03 \x01(\t\"\x99\x01\n\x04Kind\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12*\n\nattributes\x18\x03 \x03(\x0b\x32\x16.metagate.v1.Attribute\x12\x30\n\rrelationships\x18\x04 \x03(\x0b\x32\x19.metagate.v1.Relationship\x12\x10\n\x08\x62uilt_in\x18\x05 \x01(\x08\"I\n\tAttribute\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x10\n\x08required\x18\x03 \x01(\x08\x12\x0e\n\x06values\x18\x04 \x03(\t\"P\n\x0cRelationship\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tdirection\x18\x02 \x01(\t\x12\r\n\x05kinds\x18\x03 \x03(\t\x12\x10\n\x08required\x18\x04 \x01(\x08\"u\n\x0ePutKindRequest\x12\x1f\n\x04kind\x18\x01 \x01(\x0b\x32\x11.metagate.v1.Kind\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.metagate.v1.Principal\"#\n\x0fPutKindResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\"e\n\x11\x44\x65leteKindRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.metagate.v1.Principal\"&\n\x12\x44\x65leteKindResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\"\x12\n\x10ListKindsRequest\"5\n\x11ListKindsResponse\x12 \n\x05kinds\x18\x01 \x03(\x0b\x32\x11.metagate.v1.Kind2\xd1\x02\n\x13RegistrationService\x12Y\n\x0eRegisterAssets\x12\".metagate.v1.RegisterAssetsRequest\x1a#.metagate.v1.RegisterAssetsResponse\x12\x44\n\x07PutKind\x12\x1b.metagate.v1.PutKindRequest\x1a\x1c.metagate.v1.PutKindResponse\x12M\n\nDeleteKind\x12\x1e.metagate.v1.DeleteKindRequest\x1a\x1f.metagate.v1.DeleteKindResponse\x12J\n\tListKinds\x12\x1d.metagate.v1.ListKindsRequest\x1a\x1e.metagate.v1.ListKindsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1emetagate/v1/registration.proto\x12\x0bmetagate.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17metagate/v1/model.proto\"\xdf\x01\n\x15RegisterAssetsRequest\x12)\n\x06\x61ssets\x18\x01 \x03(\x0b\x32\x19.metagate.v1.Registration\x12\x0e\n\x06remove\x18\x02 \x03(\t\x12\x0e\n\x06\x64\x65ploy\x18\x03 \x01(\t\x12\r\n\x05prune\x18\x04 \x01(\x08\x12\x0f\n\x07release\x18\x05 \x01(\t\x12)\n\tprincipal\x18\x06 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x17\n\x0fidempotency_key\x18\x07 \x01(\t\x12\x17\n\x0foverride_reason\x18\x08 \x01(\t\"~\n\x16RegisterAssetsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07removed\x18\x02 \x01(\x05\x12\x10\n\x08warnings\x18\x03 \x03(\t\x12\x15\n\rmore_to_prune\x18\x04 \x01(\x08\x12\x18\n\x10owners_unchecked\x18\x05 \x01(\x08\"\xa0\x02\n\x0cRegistration\x12!\n\x05\x61sset\x18\x01 \x01(\x0b\x32\x12.metagate.v1.Asset\x12&\n\x05reads\x18\x02 \x03(\x0b\x32\x17.metagate.v1.Dependency\x12\'\n\x06writes\x18\x03 \x03(\x0b\x32\x17.metagate.v1.Dependency\x12,\n\tfrequency\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\ndefinition\x18\x05 \x01(\t\x12.\n\nwrite_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x19\n\x0cwritten_rows\x18\x07 \x01(\x03H\x00\x88\x01\x01\x42\x0f\n\r_written_rows\"\x8a\x01\n\nDependency\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tnamespace\x18\x02 \x01(\t\x12\x0f\n\x07\x63olumns\x18\x03 \x03(\t\x12&\n\x05\x66lows\x18\x04 \x03(\x0b\x32\x17.metagate.v1.ColumnFlow\x12\x14\n\x0crelationship\x18\x05 \x01(\t\x12\x0c\n\x04note\x18\x06 \x01(\t\"9\n\nColumnFlow\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x0b\n\x03how\x18\x03 \x01(\t\"\x99\x01\n\x04Kind\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12*\n\nattributes\x18\x03 \x03(\x0b\x32\x16.metagate.v1.Attribute\x12\x30\n\rrelationships\x18\x04 \x03(\x0b\x32\x19.metagate.v1.Relationship\x12\x10\n\x08\x62uilt_in\x18\x05 \x01(\x08\"I\n\tAttribute\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x10\n\x08required\x18\x03 \x01(\x08\x12\x0e\n\x06values\x18\x04 \x03(\t\"P\n\x0cRelationship\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tdirection\x18\x02 \x01(\t\x12\r\n\x05kinds\x18\x03 \x03(\t\x12\x10\n\x08required\x18\x04 \x01(\x08\"u\n\x0ePutKindRequest\x12\x1f\n\x04kind\x18\x01 \x01(\x0b\x32\x11.metagate.v1.Kind\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.metagate.v1.Principal\"#\n\x0fPutKindResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\"e\n\x11\x44\x65leteKindRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.metagate.v1.Principal\"&\n\x12\x44\x65leteKindResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\"\x12\n\x10ListKindsRequest\"5\n\x11ListKindsResponse\x12 \n\x05kinds\x18\x01 \x03(\x0b\x32\x11.metagate.v1.Kind2\xd1\x02\n\x13RegistrationService\x12Y\n\x0eRegisterAssets\x12\".metagate.v1.RegisterAssetsRequest\x1a#.metagate.v1.RegisterAssetsResponse\x12\x44\n\x07PutKind\x12\x1b.metagate.v1.PutKindRequest\x1a\x1c.metagate.v1.PutKindResponse\x12M\n\nDeleteKind\x12\x1e.metagate.v1.DeleteKindRequest\x1a\x1f.metagate.v1.DeleteKindResponse\x12J\n\tListKinds\x12\x1d.metagate.v1.ListKindsRequest\x1a\x1e.metagate.v1.ListKindsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'metagate.v1.registration_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_REGISTERASSETSREQUEST']._serialized_start=105
-  _globals['_REGISTERASSETSREQUEST']._serialized_end=328
-  _globals['_REGISTERASSETSRESPONSE']._serialized_start=330
-  _globals['_REGISTERASSETSRESPONSE']._serialized_end=430
-  _globals['_REGISTRATION']._serialized_start=433
-  _globals['_REGISTRATION']._serialized_end=629
-  _globals['_DEPENDENCY']._serialized_start=632
-  _globals['_DEPENDENCY']._serialized_end=770
-  _globals['_COLUMNFLOW']._serialized_start=772
-  _globals['_COLUMNFLOW']._serialized_end=829
-  _globals['_KIND']._serialized_start=832
-  _globals['_KIND']._serialized_end=985
-  _globals['_ATTRIBUTE']._serialized_start=987
-  _globals['_ATTRIBUTE']._serialized_end=1060
-  _globals['_RELATIONSHIP']._serialized_start=1062
-  _globals['_RELATIONSHIP']._serialized_end=1142
-  _globals['_PUTKINDREQUEST']._serialized_start=1144
-  _globals['_PUTKINDREQUEST']._serialized_end=1261
-  _globals['_PUTKINDRESPONSE']._serialized_start=1263
-  _globals['_PUTKINDRESPONSE']._serialized_end=1298
-  _globals['_DELETEKINDREQUEST']._serialized_start=1300
-  _globals['_DELETEKINDREQUEST']._serialized_end=1401
-  _globals['_DELETEKINDRESPONSE']._serialized_start=1403
-  _globals['_DELETEKINDRESPONSE']._serialized_end=1441
-  _globals['_LISTKINDSREQUEST']._serialized_start=1443
-  _globals['_LISTKINDSREQUEST']._serialized_end=1461
-  _globals['_LISTKINDSRESPONSE']._serialized_start=1463
-  _globals['_LISTKINDSRESPONSE']._serialized_end=1516
-  _globals['_REGISTRATIONSERVICE']._serialized_start=1519
-  _globals['_REGISTRATIONSERVICE']._serialized_end=1856
+  _globals['_REGISTERASSETSREQUEST']._serialized_start=138
+  _globals['_REGISTERASSETSREQUEST']._serialized_end=361
+  _globals['_REGISTERASSETSRESPONSE']._serialized_start=363
+  _globals['_REGISTERASSETSRESPONSE']._serialized_end=489
+  _globals['_REGISTRATION']._serialized_start=492
+  _globals['_REGISTRATION']._serialized_end=780
+  _globals['_DEPENDENCY']._serialized_start=783
+  _globals['_DEPENDENCY']._serialized_end=921
+  _globals['_COLUMNFLOW']._serialized_start=923
+  _globals['_COLUMNFLOW']._serialized_end=980
+  _globals['_KIND']._serialized_start=983
+  _globals['_KIND']._serialized_end=1136
+  _globals['_ATTRIBUTE']._serialized_start=1138
+  _globals['_ATTRIBUTE']._serialized_end=1211
+  _globals['_RELATIONSHIP']._serialized_start=1213
+  _globals['_RELATIONSHIP']._serialized_end=1293
+  _globals['_PUTKINDREQUEST']._serialized_start=1295
+  _globals['_PUTKINDREQUEST']._serialized_end=1412
+  _globals['_PUTKINDRESPONSE']._serialized_start=1414
+  _globals['_PUTKINDRESPONSE']._serialized_end=1449
+  _globals['_DELETEKINDREQUEST']._serialized_start=1451
+  _globals['_DELETEKINDREQUEST']._serialized_end=1552
+  _globals['_DELETEKINDRESPONSE']._serialized_start=1554
+  _globals['_DELETEKINDRESPONSE']._serialized_end=1592
+  _globals['_LISTKINDSREQUEST']._serialized_start=1594
+  _globals['_LISTKINDSREQUEST']._serialized_end=1612
+  _globals['_LISTKINDSRESPONSE']._serialized_start=1614
+  _globals['_LISTKINDSRESPONSE']._serialized_end=1667
+  _globals['_REGISTRATIONSERVICE']._serialized_start=1670
+  _globals['_REGISTRATIONSERVICE']._serialized_end=2007
 # @@protoc_insertion_point(module_scope)

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from metagate.v1 import model_pb2 as _model_pb2
 import builtins as _builtins
@@ -86,12 +87,15 @@ class RegisterAssetsResponse(_message.Message):
     REMOVED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     MORE_TO_PRUNE_FIELD_NUMBER: _builtins.int
+    OWNERS_UNCHECKED_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """To pass as `min_revision`."""
     removed: _builtins.int
     """How many registrations were taken back."""
     more_to_prune: _builtins.bool
     """True when `prune` stopped at its limit of 1,000. The same call, under a new `idempotency_key`, goes on."""
+    owners_unchecked: _builtins.bool
+    """True when owners were given and the server has no directory of teams to check them against."""
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What is valid but probably not meant."""
@@ -103,10 +107,11 @@ class RegisterAssetsResponse(_message.Message):
         removed: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         more_to_prune: _builtins.bool = ...,
+        owners_unchecked: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["more_to_prune", b"more_to_prune", "removed", b"removed", "revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["more_to_prune", b"more_to_prune", "owners_unchecked", b"owners_unchecked", "removed", b"removed", "revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -123,12 +128,17 @@ class Registration(_message.Message):
     WRITES_FIELD_NUMBER: _builtins.int
     FREQUENCY_FIELD_NUMBER: _builtins.int
     DEFINITION_FIELD_NUMBER: _builtins.int
+    WRITE_TIME_FIELD_NUMBER: _builtins.int
+    WRITTEN_ROWS_FIELD_NUMBER: _builtins.int
     definition: _builtins.str
     """What it means, as opposed to its structure. A change of it is held for review."""
+    written_rows: _builtins.int
+    """How many rows that wrote."""
     @_builtins.property
     def asset(self) -> _model_pb2.Asset:
         """Its `name` and `kind`, and any of `comment`, `declared_owner`, `attributes`, `tags`, `location`, `columns`
-        and `checks`.
+        and `checks`. `declared_owner` is a team. Only a mounted name, and a dashboard or an alert that reads
+        something, may go without one.
         """
 
     @_builtins.property
@@ -143,6 +153,10 @@ class Registration(_message.Message):
     def frequency(self) -> _duration_pb2.Duration:
         """How often its data should be written."""
 
+    @_builtins.property
+    def write_time(self) -> _timestamp_pb2.Timestamp:
+        """When its data was last written, as a dbt run tells."""
+
     def __init__(
         self,
         *,
@@ -151,12 +165,16 @@ class Registration(_message.Message):
         writes: _abc.Iterable[Global___Dependency] | None = ...,
         frequency: _duration_pb2.Duration | None = ...,
         definition: _builtins.str = ...,
+        write_time: _timestamp_pb2.Timestamp | None = ...,
+        written_rows: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["asset", b"asset", "frequency", b"frequency"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_written_rows", b"_written_rows", "asset", b"asset", "frequency", b"frequency", "write_time", b"write_time", "written_rows", b"written_rows"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asset", b"asset", "definition", b"definition", "frequency", b"frequency", "reads", b"reads", "writes", b"writes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_written_rows", b"_written_rows", "asset", b"asset", "definition", b"definition", "frequency", b"frequency", "reads", b"reads", "write_time", b"write_time", "writes", b"writes", "written_rows", b"written_rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__written_rows: _TypeAlias = _typing.Literal["written_rows"]  # noqa: Y015
+    _WhichOneofArgType__written_rows: _TypeAlias = _typing.Literal["_written_rows", b"_written_rows"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__written_rows) -> _WhichOneofReturnType__written_rows | None: ...
 
 Global___Registration: _TypeAlias = Registration  # noqa: Y015
 

@@ -17,6 +17,7 @@ from metagate.model.names import Path, fold, parse_name
 from metagate.store.inventory import id_of
 from metagate.store.view import View
 from metagate.v1.catalog_pb2 import GetAssetRequest, GetAssetResponse
+from metagate.v1.model_pb2 import Asset
 
 # These calls share their lane with those for mounted names, which a hung store must not crowd out.
 PATIENCE_SECONDS = 15.0

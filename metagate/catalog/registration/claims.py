@@ -145,6 +145,12 @@ def _tidy_promises(registration: Registration) -> None:
         registration.ClearField("frequency")
     elif not 1 <= registration.frequency.seconds <= _LONGEST_FREQUENCY:
         raise InvalidArgument("frequency: must lie between a second and ten years")
+    try:
+        registration.write_time.ToJsonString()
+    except ValueError:
+        raise InvalidArgument("write_time: is out of range") from None
+    if registration.written_rows < 0:
+        raise InvalidArgument("written_rows: cannot be negative")
 
 
 def _tidy_column(column: Column) -> None:
