@@ -10,7 +10,7 @@ import typer
 from metagate.cli import output
 from metagate.cli.connecting import Server, asks_server
 from metagate.cli.options import AsJson, Groups, User, read_principal
-from metagate.cli.register import send
+from metagate.cli.register import Override, send
 from metagate.cli.writes import report
 from metagate.model.errors import InvalidArgument
 from metagate.model.roots import DBT
@@ -26,6 +26,9 @@ Mounts = Annotated[
         help="Where the tables are. Repeat it as DATABASE=NAME for other databases.",
     ),
 ]
+Owner = Annotated[
+    str, typer.Option("--owner", metavar="TEAM", help="For what states no owner, or one that is no team.")
+]
 _NAMES_SHOWN = 5
 
 
@@ -37,6 +40,8 @@ def dbt(
         Path, typer.Argument(metavar="DIR", help="The project, or the folder of manifest.json.")
     ],
     mounts: Mounts,
+    owner: Owner = "",
+    override: Override = "",
     user: User = None,
     groups: Groups = None,
     as_json: AsJson = False,
@@ -44,6 +49,7 @@ def dbt(
     """Register a project's models, sources, exposures, metrics and tests, in place of its last ingest."""
     # Imported here so that the other commands start without sqlglot.
     from metagate.cli.ingest_names import MountedWarehouse
+    from metagate.cli.ingest_owners import give_owners
     from metagate.lineage.dbt import Project, read_artifacts
 
     artifacts, principal = read_artifacts(folder), read_principal(user, groups)
@@ -52,9 +58,10 @@ def dbt(
         project = Project(artifacts, warehouse, warehouse.root(DBT))
         warehouse.fetch(project.relations)
         assets, deploy = project.registrations(), f"dbt/{artifacts.project}/{warehouse.mount}"
-        reply = send(client, assets, deploy=deploy, prune=True, principal=principal)
+        doubts = give_owners(assets, client.list_teams(principal=principal), warehouse.mounts, owner, deploy)
+        reply = send(client, assets, deploy=deploy, prune=True, override=override, principal=principal)
     notes = [f"{_some(names)}: {note}" for note, names in project.notes.items()]
-    _report(reply, assets, [*artifacts.warnings, *warehouse.warnings, *notes], as_json)
+    _report(reply, assets, [*artifacts.warnings, *warehouse.warnings, *notes, *doubts], as_json)
 
 
 @app.command()
@@ -79,12 +86,15 @@ def sql(
     prune: Annotated[
         bool, typer.Option("--prune", help="Take back what the deploy registered and these files lack.")
     ] = False,
+    owner: Owner = "",
+    override: Override = "",
     user: User = None,
     groups: Groups = None,
     as_json: AsJson = False,
 ) -> None:
     """Register the lineage of the tables and views that scripts write, by column. The SQL is not run."""
     from metagate.cli.ingest_names import MountedWarehouse
+    from metagate.cli.ingest_owners import give_owners
     from metagate.lineage.sql.files import read_files
     from metagate.lineage.sql.scripts import COMMON_DIALECTS, find_dialect
 
@@ -107,7 +117,9 @@ def sql(
             raise InvalidArgument(
                 "\n".join([*warnings, "no statement writes a table or a view from another"])
             )
-        reply = send(client, assets, deploy=deploy or "sql", prune=prune, principal=principal)
+        teams, deploy = client.list_teams(principal=principal), deploy or "sql"
+        warnings += give_owners(assets, teams, warehouse.mounts, owner, deploy)
+        reply = send(client, assets, deploy=deploy, prune=prune, override=override, principal=principal)
     _report(reply, assets, [*warehouse.warnings, *warnings], as_json)
 
 

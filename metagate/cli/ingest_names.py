@@ -1,6 +1,6 @@
 """Which mounted asset a table in dbt or in SQL is, and its columns, as the server tells."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, TypeVar
 
@@ -65,6 +65,10 @@ class MountedWarehouse:
             f"if it is mounted, give --mount {path[1]}=NAME"
         ] = None
         return Ref(OWN, format_name(self._below(path, f"{schema}.{table}")))
+
+    @property
+    def mounts(self) -> Collection[str]:
+        return self._mounts.keys()
 
     def root(self, wanted: str) -> str:
         return free_root(wanted, self._mounts)

@@ -18,8 +18,8 @@ _ADAPTER_NAME = re.compile(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*")
 
 
 def init(folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path()) -> None:
-    """Write a commented configuration, and a policy unless there is one."""
-    names = ["metagate.yaml"] if (folder / "policy.yaml").exists() else ["metagate.yaml", "policy.yaml"]
+    """Write a commented configuration, and a policy and a directory of teams unless they are there."""
+    names = ["metagate.yaml", *(one for one in ("policy.yaml", "teams.yaml") if not (folder / one).exists())]
     _write({folder / name: _template(name) for name in names})
     output.print_line(f"Add your sources, then run: metagate mounts check --config {folder / names[0]}")
 

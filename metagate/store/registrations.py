@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, select, tuple_
+from sqlalchemy import ColumnElement, delete, select, tuple_
 
 from metagate.store.batches import rows_among
 from metagate.store.tables.registrations import registrations
@@ -40,8 +40,12 @@ def ids_of_deploy(view: View, deploy: str, but_release: str) -> list[int]:
 
 
 def of_kind(view: View, kind: str) -> Iterator[Registered]:
+    return every(view, _COLUMNS.kind == kind)
+
+
+def every(view: View, *conditions: ColumnElement[bool]) -> Iterator[Registered]:
     order = (_COLUMNS.deploy, _COLUMNS.asset)
-    query = select(registrations).where(_COLUMNS.kind == kind).order_by(*order).limit(PAGE)
+    query = select(registrations).where(*conditions).order_by(*order).limit(PAGE)
     rows = view.connection.execute(query).all()
     while rows:
         yield from map(Registered._make, rows)

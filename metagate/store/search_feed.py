@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from metagate.store.inventory import EPOCH
 from metagate.store.store import Store
+from metagate.store.tables.graph import reports
 from metagate.store.tables.inventory import assets
 from metagate.store.tables.log import edits, head, marks
 from metagate.store.tables.usage import usage
@@ -14,8 +15,8 @@ from metagate.store.view import View
 
 _PULSE = (
     f"SELECT revision, stamp, (SELECT max(sequence) FROM {assets.name}), "
-    f"(SELECT max(time) FROM {usage.name}), (SELECT value FROM {marks.name} WHERE name = '{EPOCH}') "
-    f"FROM {head.name}"
+    f"(SELECT max(time) FROM {usage.name}), (SELECT value FROM {marks.name} WHERE name = '{EPOCH}'), "
+    f"(SELECT max(sequence) FROM {reports.name}) FROM {head.name}"
 )
 
 

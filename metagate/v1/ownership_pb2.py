@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from metagate.v1 import model_pb2 as metagate_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bmetagate/v1/ownership.proto\x12\x0bmetagate.v1\x1a\x17metagate/v1/model.proto\"=\n\x10ListTeamsRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x13\n\x11ListTeamsResponse\">\n\x11ReorganizeRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x14\n\x12ReorganizeResponse2\xad\x01\n\x10OwnershipService\x12J\n\tListTeams\x12\x1d.metagate.v1.ListTeamsRequest\x1a\x1e.metagate.v1.ListTeamsResponse\x12M\n\nReorganize\x12\x1e.metagate.v1.ReorganizeRequest\x1a\x1f.metagate.v1.ReorganizeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bmetagate/v1/ownership.proto\x12\x0bmetagate.v1\x1a\x17metagate/v1/model.proto\"N\n\x10ListTeamsRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x0f\n\x07\x63ounted\x18\x02 \x01(\x08\"\x85\x01\n\x11ListTeamsResponse\x12 \n\x05teams\x18\x01 \x03(\x0b\x32\x11.metagate.v1.Team\x12*\n\x07\x66lagged\x18\x02 \x03(\x0b\x32\x19.metagate.v1.FlaggedOwner\x12\x10\n\x08\x65nforced\x18\x03 \x01(\x08\x12\x10\n\x08warnings\x18\x04 \x03(\t\"\x8f\x01\n\x04Team\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontact\x18\x02 \x01(\t\x12\x0f\n\x07\x61liases\x18\x03 \x03(\t\x12\x0e\n\x06source\x18\x04 \x01(\t\x12\x11\n\tsuccessor\x18\x05 \x01(\t\x12\x0e\n\x06\x61ssets\x18\x06 \x01(\x05\x12\x12\n\nplacements\x18\x07 \x01(\x05\x12\x10\n\x08subjects\x18\x08 \x01(\x05\"Z\n\x0c\x46laggedOwner\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\r\n\x05\x63\x61use\x18\x03 \x01(\t\x12\r\n\x05\x63ount\x18\x04 \x01(\x05\x12\r\n\x05names\x18\x05 \x03(\t\"^\n\x11ReorganizeRequest\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x11\n\tsuccessor\x18\x02 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\"q\n\x12ReorganizeResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x13\n\x0b\x61nnotations\x18\x02 \x01(\x05\x12\x10\n\x08\x64\x65\x63lared\x18\x03 \x01(\x05\x12\x10\n\x08subjects\x18\x04 \x01(\x05\x12\x10\n\x08warnings\x18\x05 \x03(\t2\xad\x01\n\x10OwnershipService\x12J\n\tListTeams\x12\x1d.metagate.v1.ListTeamsRequest\x1a\x1e.metagate.v1.ListTeamsResponse\x12M\n\nReorganize\x12\x1e.metagate.v1.ReorganizeRequest\x1a\x1f.metagate.v1.ReorganizeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,13 +33,17 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'metagate.v1.ownership_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LISTTEAMSREQUEST']._serialized_start=69
-  _globals['_LISTTEAMSREQUEST']._serialized_end=130
-  _globals['_LISTTEAMSRESPONSE']._serialized_start=132
-  _globals['_LISTTEAMSRESPONSE']._serialized_end=151
-  _globals['_REORGANIZEREQUEST']._serialized_start=153
-  _globals['_REORGANIZEREQUEST']._serialized_end=215
-  _globals['_REORGANIZERESPONSE']._serialized_start=217
-  _globals['_REORGANIZERESPONSE']._serialized_end=237
-  _globals['_OWNERSHIPSERVICE']._serialized_start=240
-  _globals['_OWNERSHIPSERVICE']._serialized_end=413
+  _globals['_LISTTEAMSREQUEST']._serialized_end=147
+  _globals['_LISTTEAMSRESPONSE']._serialized_start=150
+  _globals['_LISTTEAMSRESPONSE']._serialized_end=283
+  _globals['_TEAM']._serialized_start=286
+  _globals['_TEAM']._serialized_end=429
+  _globals['_FLAGGEDOWNER']._serialized_start=431
+  _globals['_FLAGGEDOWNER']._serialized_end=521
+  _globals['_REORGANIZEREQUEST']._serialized_start=523
+  _globals['_REORGANIZEREQUEST']._serialized_end=617
+  _globals['_REORGANIZERESPONSE']._serialized_start=619
+  _globals['_REORGANIZERESPONSE']._serialized_end=732
+  _globals['_OWNERSHIPSERVICE']._serialized_start=735
+  _globals['_OWNERSHIPSERVICE']._serialized_end=908
 # @@protoc_insertion_point(module_scope)

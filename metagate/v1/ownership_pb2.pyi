@@ -3,8 +3,10 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 from metagate.v1 import model_pb2 as _model_pb2
 import builtins as _builtins
 import sys
@@ -19,23 +21,27 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class ListTeamsRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Asks for the teams."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    COUNTED_FIELD_NUMBER: _builtins.int
+    counted: _builtins.bool
+    """Also count what each team owns, and give `flagged`. This reads the whole inventory."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
-        """Who asks. Without one, the caller."""
+        """Who asks. Without one, the caller. Only what it may describe is counted or flagged."""
 
     def __init__(
         self,
         *,
         principal: _model_pb2.Principal | None = ...,
+        counted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counted", b"counted", "principal", b"principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -43,40 +49,165 @@ Global___ListTeamsRequest: _TypeAlias = ListTeamsRequest  # noqa: Y015
 
 @_typing.final
 class ListTeamsResponse(_message.Message):
-    """PLACEHOLDER"""
+    """The teams."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    TEAMS_FIELD_NUMBER: _builtins.int
+    FLAGGED_FIELD_NUMBER: _builtins.int
+    ENFORCED_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    enforced: _builtins.bool
+    """Whether there is a directory, to which owners are held."""
+    @_builtins.property
+    def teams(self) -> _containers.RepeatedCompositeFieldContainer[Global___Team]:
+        """Sorted by name. With no directory and with `counted`, they are the owners in use."""
+
+    @_builtins.property
+    def flagged(self) -> _containers.RepeatedCompositeFieldContainer[Global___FlaggedOwner]:
+        """Sorted by owner."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What makes the answer incomplete."""
+
     def __init__(
         self,
+        *,
+        teams: _abc.Iterable[Global___Team] | None = ...,
+        flagged: _abc.Iterable[Global___FlaggedOwner] | None = ...,
+        enforced: _builtins.bool = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enforced", b"enforced", "flagged", b"flagged", "teams", b"teams", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListTeamsResponse: _TypeAlias = ListTeamsResponse  # noqa: Y015
 
 @_typing.final
-class ReorganizeRequest(_message.Message):
-    """PLACEHOLDER"""
+class Team(_message.Message):
+    """One team."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    PRINCIPAL_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    CONTACT_FIELD_NUMBER: _builtins.int
+    ALIASES_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    SUCCESSOR_FIELD_NUMBER: _builtins.int
+    ASSETS_FIELD_NUMBER: _builtins.int
+    PLACEMENTS_FIELD_NUMBER: _builtins.int
+    SUBJECTS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As an owner is spelled: `group:NAME`."""
+    contact: _builtins.str
+    """How to reach it."""
+    source: _builtins.str
+    """`file` or `registry`; empty for one that is in no directory."""
+    successor: _builtins.str
+    """For a former team: the one at the end of its chain of successors."""
+    assets: _builtins.int
+    """The assets of the inventory that it owns, inherited ones included."""
+    placements: _builtins.int
+    """The names on which a policy file or `Annotate` makes it the owner, of all below them too."""
+    subjects: _builtins.int
+    """Its subjects in the schema registry. Only for administrators."""
     @_builtins.property
-    def principal(self) -> _model_pb2.Principal:
-        """Who asks. Without one, the caller."""
+    def aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The other names under which a registration or a source may state it."""
 
     def __init__(
         self,
         *,
-        principal: _model_pb2.Principal | None = ...,
+        name: _builtins.str = ...,
+        contact: _builtins.str = ...,
+        aliases: _abc.Iterable[_builtins.str] | None = ...,
+        source: _builtins.str = ...,
+        successor: _builtins.str = ...,
+        assets: _builtins.int = ...,
+        placements: _builtins.int = ...,
+        subjects: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "assets", b"assets", "contact", b"contact", "name", b"name", "placements", b"placements", "source", b"source", "subjects", b"subjects", "successor", b"successor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Team: _TypeAlias = Team  # noqa: Y015
+
+@_typing.final
+class FlaggedOwner(_message.Message):
+    """An owner that is no team of today."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OWNER_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    CAUSE_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    owner: _builtins.str
+    """As it is stated."""
+    origin: _builtins.str
+    """Where: `policy`, `annotation`, `declared` (by a registration, an event or a source) or `subject`."""
+    cause: _builtins.str
+    """Why it is flagged."""
+    count: _builtins.int
+    """On how many names."""
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The first 1,000 of them."""
+
+    def __init__(
+        self,
+        *,
+        owner: _builtins.str = ...,
+        origin: _builtins.str = ...,
+        cause: _builtins.str = ...,
+        count: _builtins.int = ...,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "count", b"count", "names", b"names", "origin", b"origin", "owner", b"owner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FlaggedOwner: _TypeAlias = FlaggedOwner  # noqa: Y015
+
+@_typing.final
+class ReorganizeRequest(_message.Message):
+    """Moves a team's assets."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: _builtins.int
+    SUCCESSOR_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    team: _builtins.str
+    """The team, or any owner that is flagged. `group:` may be left out."""
+    successor: _builtins.str
+    """A team of today. `team` itself takes back an earlier reorganisation of it, though not what that moved."""
+    dry_run: _builtins.bool
+    """Only count."""
+    idempotency_key: _builtins.str
+    """As in `SetTagsRequest`."""
+    def __init__(
+        self,
+        *,
+        team: _builtins.str = ...,
+        successor: _builtins.str = ...,
+        dry_run: _builtins.bool = ...,
+        idempotency_key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dry_run", b"dry_run", "idempotency_key", b"idempotency_key", "successor", b"successor", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -84,16 +215,39 @@ Global___ReorganizeRequest: _TypeAlias = ReorganizeRequest  # noqa: Y015
 
 @_typing.final
 class ReorganizeResponse(_message.Message):
-    """PLACEHOLDER"""
+    """The outcome of `Reorganize`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    REVISION_FIELD_NUMBER: _builtins.int
+    ANNOTATIONS_FIELD_NUMBER: _builtins.int
+    DECLARED_FIELD_NUMBER: _builtins.int
+    SUBJECTS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """From which all has moved. 0 for a dry run."""
+    annotations: _builtins.int
+    """The names whose owner was set by `Annotate`. There the policy's `owner` now matches the successor."""
+    declared: _builtins.int
+    """The assets whose owner was declared, by a registration, an event or a source."""
+    subjects: _builtins.int
+    """The subjects of the schema registry."""
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What names the team and could not be moved."""
+
     def __init__(
         self,
+        *,
+        revision: _builtins.int = ...,
+        annotations: _builtins.int = ...,
+        declared: _builtins.int = ...,
+        subjects: _builtins.int = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annotations", b"annotations", "declared", b"declared", "revision", b"revision", "subjects", b"subjects", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

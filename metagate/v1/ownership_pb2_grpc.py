@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class OwnershipServiceStub:
-    """PLACEHOLDER
+    """The teams that own assets.
     """
 
     def __init__(self, channel):
@@ -48,18 +48,18 @@ class OwnershipServiceStub:
 
 
 class OwnershipServiceServicer:
-    """PLACEHOLDER
+    """The teams that own assets.
     """
 
     def ListTeams(self, request, context):
-        """PLACEHOLDER
+        """Lists the teams and, on request, what they own and which owners are no team.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Reorganize(self, request, context):
-        """PLACEHOLDER
+        """Gives a team a successor, and moves to that all it owned. For administrators, since owners hold rights.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -87,7 +87,7 @@ def add_OwnershipServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class OwnershipService:
-    """PLACEHOLDER
+    """The teams that own assets.
     """
 
     @staticmethod

@@ -27,29 +27,29 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class OwnershipServiceStub:
-    """PLACEHOLDER"""
+    """The teams that own assets."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> OwnershipServiceAsyncStub: ...
     ListTeams: _grpc.UnaryUnaryMultiCallable[_ownership_pb2.ListTeamsRequest, _ownership_pb2.ListTeamsResponse]
-    """PLACEHOLDER"""
+    """Lists the teams and, on request, what they own and which owners are no team."""
     Reorganize: _grpc.UnaryUnaryMultiCallable[_ownership_pb2.ReorganizeRequest, _ownership_pb2.ReorganizeResponse]
-    """PLACEHOLDER"""
+    """Gives a team a successor, and moves to that all it owned. For administrators, since owners hold rights."""
 
 @_typing.type_check_only
 class OwnershipServiceAsyncStub(OwnershipServiceStub):
-    """PLACEHOLDER"""
+    """The teams that own assets."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListTeams: _aio.UnaryUnaryMultiCallable[_ownership_pb2.ListTeamsRequest, _ownership_pb2.ListTeamsResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Lists the teams and, on request, what they own and which owners are no team."""
     Reorganize: _aio.UnaryUnaryMultiCallable[_ownership_pb2.ReorganizeRequest, _ownership_pb2.ReorganizeResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Gives a team a successor, and moves to that all it owned. For administrators, since owners hold rights."""
 
 class OwnershipServiceServicer(metaclass=_abc_1.ABCMeta):
-    """PLACEHOLDER"""
+    """The teams that own assets."""
 
     @_abc_1.abstractmethod
     def ListTeams(
@@ -57,7 +57,7 @@ class OwnershipServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ownership_pb2.ListTeamsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ownership_pb2.ListTeamsResponse, _abc.Awaitable[_ownership_pb2.ListTeamsResponse]]:
-        """PLACEHOLDER"""
+        """Lists the teams and, on request, what they own and which owners are no team."""
 
     @_abc_1.abstractmethod
     def Reorganize(
@@ -65,6 +65,6 @@ class OwnershipServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ownership_pb2.ReorganizeRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ownership_pb2.ReorganizeResponse, _abc.Awaitable[_ownership_pb2.ReorganizeResponse]]:
-        """PLACEHOLDER"""
+        """Gives a team a successor, and moves to that all it owned. For administrators, since owners hold rights."""
 
 def add_OwnershipServiceServicer_to_server(servicer: OwnershipServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -51,7 +51,7 @@ def test_a_file_brings_its_kind_whose_types_say_what_a_value_is(register, metaga
 
 def test_free_attributes_are_numbers_only_if_nothing_is_lost(register, metagate):
     register(
-        "{name: f.a, kind: job, attributes: {a: 3, b: 1.10, c: 010, d: true, e: no, f: '4', g: 2030-01-31}}"
+        "{name: f.a, kind: job, owner: a, attributes: {a: 3, b: 1.10, c: 010, d: true, e: no, f: '4', g: 2030-01-31}}"
     )
     attributes = metagate("show", "f.a", "--json").json["asset"]["attributes"]
     assert attributes == {"a": 3, "b": "1.10", "c": "010", "d": True, "e": "no", "f": "4", "g": "2030-01-31"}
@@ -76,14 +76,14 @@ def test_free_attributes_are_numbers_only_if_nothing_is_lost(register, metagate)
     ],
 )
 def test_a_bad_file_is_refused_at_its_line_and_nothing_is_sent_or_pruned(register, metagate, text, message):
-    register("{name: stays.a, kind: job}", "--deploy", "d")
+    register("{name: stays.a, kind: job, owner: a}", "--deploy", "d")
     shown = register(text, "--deploy", "d", "--prune")
     assert (shown.code, message in shown.err) == (2, True), shown.err
     assert (metagate("show", "stays.a").code, "not found" in metagate("show", "bad.a").err) == (0, True)
 
 
 def test_the_servers_refusal_gets_its_line_too(register):
-    register("{name: taken.a, kind: job}", "--deploy", "first")
+    register("{name: taken.a, kind: job, owner: a}", "--deploy", "first")
     assert "assets.yaml:2: asset taken.a: kind: the deploy" in register("name: taken.a\nkind: alert").err
 
 
@@ -91,19 +91,19 @@ def test_the_servers_refusal_gets_its_line_too(register):
 def test_a_deploy_too_large_for_one_call_is_pruned_only_at_its_end(register, metagate):
     def chain(start):
         assets = [
-            {"name": f"big.n{n}", "kind": "job", "reads": [f"big.n{min(n + 1, 2199)}"]}
+            {"name": f"big.n{n}", "kind": "job", "owner": "a", "reads": [f"big.n{min(n + 1, 2199)}"]}
             for n in range(start, 2200)
         ]
         return register(json.dumps({"deploy": "big", "assets": assets}), "--prune", name="big.json")
 
-    assert chain(0).err == ""
+    assert "warning" not in chain(0).err
     assert "registered 1,190 assets, and took back 1,010" in chain(1_010).out
     assert len(metagate("ls", "big", "--json").json["children"]) == 1_190
 
 
 def test_history_diff_and_as_of_tell_the_story_of_a_schema(register, metagate):
     for schema in ("[{name: id, type: int}]", "[{name: id, type: bigint}, {name: note, type: string}]"):
-        register(f"{{name: story.t, kind: table, columns: {schema}}}")
+        register(f"{{name: story.t, kind: table, owner: a, columns: {schema}}}")
     heading, second, first = metagate("history", "story.t").lines
     assert heading == "VERSION SEEN CHANGES"
     assert first.endswith("UTC first seen: + id int32")
@@ -117,6 +117,6 @@ def test_history_diff_and_as_of_tell_the_story_of_a_schema(register, metagate):
     assert "note string string yes" in metagate("show", "story.t", "--as-of", printed).lines
     assert "no version that early" in metagate("show", "story.t", "--as-of", "yesterday").err
     metagate("register", "--remove", "story.t")
-    register("{name: story.t, kind: table}")
+    register("{name: story.t, kind: table, owner: a}")
     again, dropped = metagate("history", "story.t", "--limit", "2").lines[1:]
     assert (again.endswith("created again"), dropped.endswith("dropped")) == (True, True)

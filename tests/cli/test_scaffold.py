@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 
 import pytest
 
+from metagate.catalog.ownership.file import read_team_file
 from metagate.gateway.config import read_config
 from metagate.policy.files import read_policy
 
@@ -20,6 +21,10 @@ def test_init_writes_files_that_work_and_whose_every_example_is_valid(tmp_path, 
     config = tmp_path / "metagate.yaml"
     assert read_config(config).mounts == {}
     assert read_policy(tmp_path / "policy.yaml").warnings == []
+    teams = read_config(config).settings.teams.file
+    assert [team.name for team in read_team_file(teams)] == ["data-platform"]
+    teams.write_text(teams.read_text().replace("\n  # ", "\n  "))
+    assert [team.successor for team in read_team_file(teams)] == ["payments", "", ""]
 
     text = re.sub(r"(?m)^  # (?=[\w-]+:|  )", "  ", config.read_text())
     for name in re.findall(r"\$\{env:(\w+)", text):
@@ -35,7 +40,7 @@ def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "metagate.yaml").write_text("mine")
     result = run("init", cwd=tmp_path)
     assert (result.returncode, "already exists" in result.stderr) == (2, True)
-    assert [path.read_text() for path in sorted(tmp_path.iterdir())] == ["mine", "rules: []"]
+    assert [path.read_text() for path in sorted(tmp_path.iterdir())[:2]] == ["mine", "rules: []"]
 
 
 @pytest.mark.parametrize(("name", "cause"), [("../up", "lower-case words"), ("hive", "already installed")])

@@ -60,6 +60,10 @@ class Sight:
             self._inherit(view, heirs[first : first + _HEIRS_AT_ONCE], pace or Pace())
         return names
 
+    def forget(self) -> None:
+        """For one who goes through more nodes than it should hold."""
+        self.shown, self.inherited, self.narrowed = {}, {}, set()
+
     def is_mounted_in(self, path: Path, kind: str) -> bool:
         """False for what a mount's `include` and `exclude` leave out."""
         selection = self._selective.get(path[0])

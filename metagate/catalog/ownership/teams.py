@@ -1,6 +1,7 @@
 """The directory of teams, as the store has it."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -19,7 +20,10 @@ FILE, REORGANIZED, REGISTRY = "file", "reorganized", "registry "
 UNREAD = b"null"
 """A registry's list until its first crawl has finished."""
 
+NAME_LENGTH = 200
+
 _SHOWN_TEAMS = 8
+_PRINCIPAL = re.compile(r"(^|[,;\s])(user|group):", re.IGNORECASE)
 
 
 class Team(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -46,6 +50,16 @@ def team_key(owner: str) -> str:
     return fold(bare(owner))
 
 
+def team_name(text: str) -> str:
+    """Without `group:`. Raises `ValueError`."""
+    name = bare(text)
+    if not (name.isprintable() and 0 < len(name) <= NAME_LENGTH):
+        raise ValueError(f"a team's name has 1 to {NAME_LENGTH} characters that can be printed")
+    if name == "*" or _PRINCIPAL.search(name):
+        raise ValueError(f'"{name}" cannot name a team, which is one group: write NAME or "group:NAME"')
+    return name
+
+
 class Teams:
     """Never changed, and shared between threads. Owners come out as `group:NAME`."""
 
@@ -57,7 +71,6 @@ class Teams:
         self.listed: dict[str, tuple[Team, str]] = {}
         """By owner, with its source. Those that have a successor are here too."""
         self._named: dict[str, str] = {}
-        self._next: dict[str, str] = {}
         # The file comes first: whoever can register a service must not redefine one of its teams.
         for source in sorted(lists.keys() - {REORGANIZED}, key=lambda one: (one != FILE, one)):
             for team in read_list(lists[source]) or ():
@@ -65,12 +78,19 @@ class Teams:
                     self.listed[owner := GROUP + team.name] = team, source
                     self._named |= dict.fromkeys(map(team_key, (team.name, *team.aliases)), owner)
         self.enforced = bool(self.listed or self.awaited)
-        self.reorganized: list[Team] = read_list(lists.get(REORGANIZED, UNREAD)) or []
-        for team in (*(team for team, _ in self.listed.values()), *self.reorganized):
-            old = self._key(team.name)
-            # The file has no cycle and is taken first, so it is a reorganisation by command that gives way.
-            if team.successor and old not in self._next and old not in self._chain(team.successor):
+        # The file was checked for circles when it was read.
+        self._next = {fold(one.name): GROUP + one.successor for one, _ in self.listed.values() if one.successor}
+        self.reorganized: list[Team] = []
+        """Those by command, but for any that the file has since contradicted."""
+        for team in read_list(lists.get(REORGANIZED, UNREAD)) or ():
+            old = team_key(team.name)
+            if old == self._key(old) and old not in self._next and old not in self._chain(team.successor):
                 self._next[old] = GROUP + team.successor
+                self.reorganized.append(team)
+
+    def named(self, owner: str) -> str:
+        """The listed team, of today or not, that has this name or alias. Empty if there is none."""
+        return self._named.get(team_key(owner), "")
 
     def knows(self, owner: str) -> bool:
         """Whether it is a team of today, spelled exactly. With no directory, any that has no successor."""
@@ -86,7 +106,7 @@ class Teams:
     def team_of(self, owner: str) -> str:
         """The team of today that a name, an alias or a former name stands for. Empty if there is none."""
         end = self.successor(owner)
-        return self._named.get(team_key(end or owner), "") if self.enforced else end or owner
+        return self.named(end or owner) if self.enforced else end or owner
 
     def settled(self, owner: str) -> str:
         """For an owner that cannot be refused: what is no team stays as it was stated."""
@@ -126,14 +146,14 @@ class Teams:
                 "and has not finished its first crawl"
             )
 
-    def require(self, owner: str) -> None:
+    def require(self, owner: str, field: str = "owner") -> None:
         """For an owner that the policy will match, which must be the very group that was asked for."""
         if not self.knows(owner):
             self.require_read(owner)
-            raise InvalidArgument(f"owner: {self.fault(owner)}")
+            raise InvalidArgument(f"{field}: {self.fault(owner)}")
 
     def _key(self, owner: str) -> str:
-        return team_key(self._named.get(team_key(owner), owner))
+        return team_key(self.named(owner) or owner)
 
     def _chain(self, owner: str) -> list[str]:
         keys = [self._key(owner)]

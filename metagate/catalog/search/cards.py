@@ -14,7 +14,7 @@ TEXT_LENGTH = 4_096
 
 
 class Card(Struct, array_like=True, gc=False):
-    """Nothing in it comes from the log. Each mapping is by column, and has only those with a value."""
+    """Only what is inherited comes from the log. Each mapping is by column, and has only those with a value."""
 
     name: str
     kind: str
@@ -29,6 +29,8 @@ class Card(Struct, array_like=True, gc=False):
     fields: dict[str, list[str]]
     comments: dict[str, str]
     column_tags: dict[str, list[str]]
+    inherited_owner: str = ""
+    inherited_from: str = ""
 
 
 write_card = msgpack.Encoder().encode

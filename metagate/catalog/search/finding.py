@@ -101,6 +101,7 @@ def _hit(profile: Profile, columns: ColumnMatcher) -> api.Hit:
         kind=card.kind,
         description=description,
         owner=profile.owner,
+        inherited_from="" if profile.facts.owner else card.inherited_from,
         domain=notes.domain,
         sla=notes.sla,
         certification=notes.certification,

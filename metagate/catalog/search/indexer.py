@@ -11,6 +11,7 @@ from metagate.catalog.mounts import Wanted
 from metagate.catalog.search.cards import card_of, write_card
 from metagate.catalog.search.documents import keys_of, standing_of, words_by_field
 from metagate.catalog.search.generations import Generations
+from metagate.catalog.search.heirs import Heirs
 from metagate.catalog.search.popularity import Popularity
 from metagate.catalog.search.presence import Presence
 from metagate.catalog.search.profiles import profile_of
@@ -39,6 +40,7 @@ class Indexer:
         self._store = store
         self._generations = Generations(data_dir, str(store))
         self._labels = Labels()
+        self._heirs = Heirs()
         self._popularity = Popularity({})
         self._read = self._generations.state
         """How far the store has been read. That is ahead of what is published while there is a backlog."""
@@ -56,15 +58,18 @@ class Indexer:
         """Gives whether there is more to do."""
         cases = {name: settings.case or adapter.case for name, (settings, adapter) in mounts.items()}
         presence = Presence((name, settings, cases[name]) for name, (settings, _) in mounts.items())
+        importing = frozenset(fold(name) for name, (mount, _) in mounts.items() if mount.import_tags)
         with self._store.view() as view:
             self._follow_log(view, presence)
+            if self._heirs.exist(view):
+                self._labels.advance(view, cases, importing)
+                self._relabelled.update(self._heirs.outdated(view, self._labels.picture.index))
             new = inventory.listed_since(view, self._read.sequence, AT_ONCE)
             if new or self._read.sequence:
                 self._reranked.update(self._popularity.advance(view, time.time()))
             again = _take(self._relabelled, AT_ONCE) + _take(self._reranked, _RANKED_AT_ONCE)
             rows = inventory.listed(view, again) | {row.id: row for row in new}
             if rows:
-                importing = frozenset(fold(name) for name, (mount, _) in mounts.items() if mount.import_tags)
                 self._labels.advance(view, cases, importing)
                 self._index(view, rows, presence)
         if new:
@@ -75,7 +80,7 @@ class Indexer:
 
     def is_due(self) -> bool:
         """Whether there is something to do even if the store has not changed."""
-        return self._popularity.is_due(time.time())
+        return self._popularity.is_due(time.time()) or self._heirs.is_due()
 
     def is_intact(self) -> bool:
         return self._generations.is_intact()
@@ -88,6 +93,7 @@ class Indexer:
         if read.sequence and (epoch != read.epoch or not self._continues(view)):
             log.info("the search index is of another store, or too far behind, and is rebuilt")
             self._generations.start_over()
+            self._heirs = Heirs()
             self._relabelled, self._reranked, self._popularity = set(), set(), Popularity({})
             read, self._announced, self._uncommitted = self._generations.state, False, False
         if read.sequence:
@@ -112,10 +118,12 @@ class Indexer:
         writer, picture = self._generations.writer(), self._labels.picture
         self._uncommitted = True
         writer.remove(list(rows))
+        inherited = self._heirs.take(view, picture.index, rows)
         for number, asset in read_assets(view, rows).items():
             row = rows[number]
             if presence.shows(path := parse_name(row.name), row.kind, row.witness):
                 card, usage = card_of(row.name, row.witness, asset), self._popularity.steps.get(number, 0)
+                card.inherited_owner, card.inherited_from = inherited.get(number, ("", ""))
                 profile = profile_of(card, Facts(picture.index, path), picture)
                 standing, words = standing_of(profile, number, usage), words_by_field(profile)
                 writer.add(Document(number, standing, usage, words, keys_of(profile), write_card(card)))

@@ -44,6 +44,11 @@ class Profile(Struct, gc=False):
             column_tags={name: tags for name, tags in self.column_tags.items() if name in kept},
         )
 
+    def disinherited(self) -> "Profile":
+        """For one from whom the source of its owner is hidden. Its own list of columns marks it as narrowed."""
+        card = replace(self.card, inherited_owner="", inherited_from="")
+        return replace(self, card=card, owner="", columns=list(self.columns))
+
 
 def profile_of(card: Card, facts: Facts, picture: Picture) -> Profile:
     asset_tags = set(card.tags)
@@ -64,7 +69,7 @@ def profile_of(card: Card, facts: Facts, picture: Picture) -> Profile:
                 notes.columns.add(name=name)
         add_notes(notes, facts.path, picture)
         descriptions = {column.name: column.description for column in notes.columns if column.description}
-    owner = facts.owner or card.declared_owner
+    owner = facts.owner or card.declared_owner or card.inherited_owner
     return Profile(card, facts, card.columns, owner, notes, descriptions, asset_tags, column_tags)
 
 

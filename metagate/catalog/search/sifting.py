@@ -14,7 +14,7 @@ from metagate.catalog.search.grades import Grade, Grades, holds
 from metagate.catalog.search.profiles import Profile, profile_of
 from metagate.catalog.search.tasks import Task
 from metagate.model.errors import Unavailable
-from metagate.model.names import parse_name
+from metagate.model.names import Path, parse_name
 from metagate.policy.facts import Facts
 from metagate.policy.reach import reaches
 from metagate.policy.sight import UNSURE, sight
@@ -136,11 +136,22 @@ class Sieve:
         types = dict.fromkeys(card.columns, "") | card.types
         return permitted_columns(index, subject, "describe", path, types, self._now)
 
+    def _describes(self, path: Path) -> bool:
+        if self._subject is None:
+            return True
+        try:
+            self._require_tags(self._picture, path)
+        except Unavailable:
+            return False
+        return permits(self._picture.index, self._subject, "describe", path, self._now)
+
     def _profile(self, card: Card, facts: Facts, kept: Sequence[str]) -> Profile | None:
         """None if a filter leaves it out."""
         profile = profile_of(card, facts, self._picture)
         if len(kept) < len(card.columns):
             profile = profile.narrowed(set(kept))
+        if card.inherited_from and not facts.owner and not self._describes(parse_name(card.inherited_from)):
+            profile = profile.disinherited()
         return profile if self._filters.admit(profile) else None
 
 

@@ -6,6 +6,7 @@
 server: {grpc: "127.0.0.1:7470", http: "127.0.0.1:7471"}
 
 policy: policy.yaml  # a file or a folder
+teams: {file: teams.yaml}  # who may own assets; `registries: [mesh]` adds the owners that a mount names
 store: sqlite:///metagate.db  # tags, owners and rules written through the API; postgresql://... for replicas
 
 # To serve the Hive and Glue mounts to engines as one metastore. See: metagate connect --help
