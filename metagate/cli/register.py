@@ -25,7 +25,9 @@ kind_app = typer.Typer(help="List and delete kinds of asset. `register` adds the
 
 Override = Annotated[
     str,
-    typer.Option("--override", metavar="REASON", help="Take back an asset that has consumers. It is audited."),
+    typer.Option(
+        "--override", metavar="REASON", help="Take back an asset that has consumers. It is audited."
+    ),
 ]
 
 # Some hundred wide models, for which other writes wait a few hundredths of a second.
@@ -80,7 +82,13 @@ def register(
         try:
             total.MergeFrom(
                 send(
-                    client, assets, remove=remove or (), deploy=given.deploy, prune=prune, override=override, principal=principal
+                    client,
+                    assets,
+                    remove=remove or (),
+                    deploy=given.deploy,
+                    prune=prune,
+                    override=override,
+                    principal=principal,
                 )
             )
         except InvalidArgument as error:
@@ -108,7 +116,9 @@ def send(
     replies, done = list[RegisterAssetsResponse](), 0
     calls = list(_in_calls(assets, len(remove))) if assets or remove or prune else []
     release = uuid.uuid4().hex if prune and len(calls) > 1 else ""
-    call = partial(client.register_assets, deploy=deploy, release=release, override_reason=override, principal=principal)
+    call = partial(
+        client.register_assets, deploy=deploy, release=release, override_reason=override, principal=principal
+    )
     try:
         for some in calls:
             last = some is calls[-1]

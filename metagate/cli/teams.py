@@ -50,10 +50,13 @@ def reorganize(
     """Move all that a team owns to its successor, with the rights that the policy gives to an owner."""
     with server.connect() as client:
         reply = client.reorganize(old, new, dry_run=dry_run)
-    moved = (
-        f"{output.counted(reply.annotations, 'annotation')}, {output.counted(reply.declared, 'declared owner')}"
-        f" and {output.counted(reply.subjects, 'subject')} to {new}"
+    counts = (
+        (reply.annotations, "annotation"),
+        (reply.declared, "declared owner"),
+        (reply.subjects, "subject"),
     )
+    moved = ", ".join(output.counted(*one) for one in counts if one[0]) or "nothing"
+    moved += f" to {new}"
     summary = f"would move {moved}" if dry_run else f"moved {moved}: revision {reply.revision}"
     report(reply, summary, as_json, reply.warnings)
 

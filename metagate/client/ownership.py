@@ -16,5 +16,7 @@ def reorganize(
     team: str, successor: str, *, dry_run: bool = False, timeout: float | None = None
 ) -> Call[api.ReorganizeResponse]:
     """Give a team a successor, and move to that all it owned."""
-    request = api.ReorganizeRequest(team=team, successor=successor, dry_run=dry_run, idempotency_key=new_key())
+    request = api.ReorganizeRequest(
+        team=team, successor=successor, dry_run=dry_run, idempotency_key=new_key()
+    )
     return Call("Reorganize", request, timeout, writes=True)

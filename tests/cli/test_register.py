@@ -51,7 +51,8 @@ def test_a_file_brings_its_kind_whose_types_say_what_a_value_is(register, metaga
 
 def test_free_attributes_are_numbers_only_if_nothing_is_lost(register, metagate):
     register(
-        "{name: f.a, kind: job, owner: a, attributes: {a: 3, b: 1.10, c: 010, d: true, e: no, f: '4', g: 2030-01-31}}"
+        "{name: f.a, kind: job, owner: a, "
+        "attributes: {a: 3, b: 1.10, c: 010, d: true, e: no, f: '4', g: 2030-01-31}}"
     )
     attributes = metagate("show", "f.a", "--json").json["asset"]["attributes"]
     assert attributes == {"a": 3, "b": "1.10", "c": "010", "d": True, "e": "no", "f": "4", "g": "2030-01-31"}

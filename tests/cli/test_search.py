@@ -26,11 +26,11 @@ def test_hits_are_a_table_with_facets_on_request(run):
     assert run("search", "user", "email", "--facets").lines == [
         "NAME KIND OWNER SLA CERTIFICATION MATCHING COLUMNS",
         "shop.sales.orders table group:revenue hourly certified user_email",
-        "shop.hr.[bold]staff table userEmail",
+        "shop.hr.[bold]staff table group:zz userEmail",
         "",
         "mount shop (2)",
         "kind table (2)",
-        "owner group:revenue (1)",
+        "owner group:revenue (1), group:zz (1)",
     ]
 
 

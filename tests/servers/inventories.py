@@ -23,7 +23,14 @@ POLICY = {
 KIND = {"name": "ml_feature", "attributes": [{"name": "window", "required": True}]}
 _ASSETS = [
     {"asset": {"name": BOARD, "kind": "dashboard"}, "reads": [{"name": MART, "columns": ["who"]}]},
-    {"asset": {"name": "features.visits", "kind": "ml_feature", "declaredOwner": "group:web", "attributes": {"window": "7d"}}},
+    {
+        "asset": {
+            "name": "features.visits",
+            "kind": "ml_feature",
+            "declaredOwner": "group:web",
+            "attributes": {"window": "7d"},
+        }
+    },
     {
         "asset": {
             "name": EVENTS,

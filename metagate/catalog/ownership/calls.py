@@ -53,7 +53,9 @@ def _plan(succession: Succession, ground: Ground) -> tuple[Moves, list[str]]:
         return succession.plan(view)
 
 
-def _begin(succession: Succession, step: Callable[[Transaction], None] | None, transaction: Transaction) -> None:
+def _begin(
+    succession: Succession, step: Callable[[Transaction], None] | None, transaction: Transaction
+) -> None:
     succession.record(transaction)
     if step:
         step(transaction)

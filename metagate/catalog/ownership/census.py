@@ -29,7 +29,9 @@ def list_teams(view: View) -> api.ListTeamsResponse:
         shown = reply.teams.add(name=owner, successor=teams.successor(owner))
         if found := teams.listed.get(owner):
             team, source = found
-            shown.MergeFrom(api.Team(contact=team.contact, aliases=team.aliases, source=source.partition(" ")[0]))
+            shown.MergeFrom(
+                api.Team(contact=team.contact, aliases=team.aliases, source=source.partition(" ")[0])
+            )
     reply.warnings.extend(
         f'the mount "{mount}" has not finished its first crawl, so teams are missing and nothing is flagged'
         for mount in teams.awaited
@@ -68,7 +70,9 @@ def take_census(
     for team in reply.teams:
         team.assets, team.placements = assets[team.name], held[team.name, False]
         team.subjects = held[team.name, True]
-    visible = [one for one in pace(strays) if (id_of(one.name) in seen if one.origin == DECLARED else shows(one))]
+    visible = [
+        one for one in pace(strays) if (id_of(one.name) in seen if one.origin == DECLARED else shows(one))
+    ]
     _write_flagged(reply, teams, visible, pace)
     return reply
 

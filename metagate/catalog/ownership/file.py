@@ -60,7 +60,9 @@ def read_team_file(path: Path, *, alone: bool = True) -> list[Team]:
     if not isinstance(given, dict | list):
         raise InvalidFile([document.problem(("teams",), "expected a mapping or a list of teams")])
     if len(given) > MOST_TEAMS:
-        raise InvalidFile([document.problem(("teams",), f"has over {MOST_TEAMS:,} teams, which is the limit")])
+        raise InvalidFile(
+            [document.problem(("teams",), f"has over {MOST_TEAMS:,} teams, which is the limit")]
+        )
     entries, problems = list(_entries(document, given)), list[str]()
     named: dict[str, _Named] = {}
     for place, entry in entries:

@@ -41,7 +41,9 @@ class Moves(NamedTuple):
         most = max(len(self.annotations), len(self.registered), len(self.listed), bool(self.subjects))
         for start in range(0, most, AT_ONCE):
             part, subjects = slice(start, start + AT_ONCE), self.subjects if start + AT_ONCE >= most else {}
-            yield partial(_move, Moves(self.annotations[part], self.registered[part], self.listed[part], subjects))
+            yield partial(
+                _move, Moves(self.annotations[part], self.registered[part], self.listed[part], subjects)
+            )
 
 
 def heir_of(teams: Teams, owner: str) -> str:
@@ -65,7 +67,9 @@ def find_moves(view: View, teams: Teams, *, thorough: bool) -> Moves:
         former = [owner for owner in declared_owners(view) if teams.settled(owner) != owner]
         listed = [row for page in pages_owned_by(view, former) for row in page]
     subjects = {owner: len(some) for owner, some in subjects_by_owner(view).items() if heir_of(teams, owner)}
-    return Moves(annotations, sorted(registered), [row for row in listed if row.id not in registered], subjects)
+    return Moves(
+        annotations, sorted(registered), [row for row in listed if row.id not in registered], subjects
+    )
 
 
 def _move(moves: Moves, transaction: Transaction) -> None:
@@ -82,7 +86,9 @@ def _move(moves: Moves, transaction: Transaction) -> None:
     announce(transaction, events)
 
 
-def _move_annotations(transaction: Transaction, teams: Teams, keys: Sequence[str]) -> list[tuple[str, str, str]]:
+def _move_annotations(
+    transaction: Transaction, teams: Teams, keys: Sequence[str]
+) -> list[tuple[str, str, str]]:
     moved, values = [], {}
     for key, entry in transaction.get_many(ANNOTATIONS.name, keys).items():
         note = ANNOTATIONS.read(entry.value)

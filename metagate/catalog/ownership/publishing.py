@@ -61,8 +61,10 @@ def publish(
         seen = [view.mark(mark) for mark in marks]
     if set(seen) == {version}:
         return
-    if version and seen[-1] == version and not edited:
-        log.warning("these teams are not in force: others were loaded since. Save the file again to load them")
+    if version and seen[0] and seen[-1] == version and not edited:
+        log.warning(
+            "these teams are not in force: others were loaded since. Save the file again to load them"
+        )
         return
     with store.write(Intent("load_teams")) as transaction:
         # Workers take the first revision for a sign that the policy is loaded.

@@ -47,7 +47,9 @@ class Registries:
             with store.write(Intent("load_teams")) as transaction:
                 # Another replica may have been quicker, with a later view.
                 now = lists_of(transaction)
-                change_lists(transaction, {one: changed[one] for one in changed if now.get(one) == lists[one]})
+                change_lists(
+                    transaction, {one: changed[one] for one in changed if now.get(one) == lists[one]}
+                )
         self._sequence, self._read = sequence, self._read | found
 
 

@@ -38,7 +38,9 @@ def revalidate(store: Store) -> None:
             return
         told = set(json.loads(transaction.mark(_FLAGGED) or "[]"))
         new = [one for one in found if one.owner not in told]
-        events = [_event(one, causes.get(one.owner, f'"{one.owner}" is not a team')) for one in new[:MOST_EVENTS]]
+        events = [
+            _event(one, causes.get(one.owner, f'"{one.owner}" is not a team')) for one in new[:MOST_EVENTS]
+        ]
         if more := len(new) - len(events):
             summary = f"The owners of {more:,} more names are flagged; `metagate team list` shows them."
             events.append(Event(type=OWNER_CHANGED, summary=summary, truncated=True))
@@ -49,6 +51,8 @@ def revalidate(store: Store) -> None:
 
 
 def _event(one: Holding, cause: str) -> Event:
-    name, whose = ("", f'The owner of the subject "{one.name}"') if one.origin == SUBJECT else (one.name, "Its owner")
+    name, whose = (
+        ("", f'The owner of the subject "{one.name}"') if one.origin == SUBJECT else (one.name, "Its owner")
+    )
     summary = f"{whose} is flagged: {cause}"
     return Event(type=OWNER_CHANGED, name=name, summary=summary, affected_owners=[one.owner])

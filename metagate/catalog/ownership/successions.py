@@ -25,7 +25,9 @@ from metagate.store.view import View
 
 class Succession:
     def __init__(self, team: str, successor: str) -> None:
-        limits.require_within("characters in a team's name", max(len(team), len(successor)), limits.FACT_LENGTH)
+        limits.require_within(
+            "characters in a team's name", max(len(team), len(successor)), limits.FACT_LENGTH
+        )
         if not team_key(team):
             raise InvalidArgument("team: is required")
         self._old, self._given = bare(team), team.strip()
@@ -54,7 +56,9 @@ class Succession:
         """The reorganisations with this one. Raises if it cannot be."""
         named, present = teams.named(self._old), teams.successor(self._old)
         if named and team_key(named) != team_key(self._old):
-            raise InvalidArgument(f'"{self._old}" is only an alias of {named}; change the file, or name the team')
+            raise InvalidArgument(
+                f'"{self._old}" is only an alias of {named}; change the file, or name the team'
+            )
         others = [team for team in teams.reorganized if team_key(team.name) != team_key(self._old)]
         if present and present == GROUP + self._new:
             return write_list(teams.reorganized)
@@ -65,7 +69,9 @@ class Succession:
                 raise InvalidArgument(f'"{self._old}" has no successor to take back; name another team')
             return write_list(others)
         if present:
-            raise FailedPrecondition(f"{teams.fault(self._given)}, which has all it owned; reorganize that team")
+            raise FailedPrecondition(
+                f"{teams.fault(self._given)}, which has all it owned; reorganize that team"
+            )
         if team_key(teams.successor(self._new)) == team_key(self._old):
             raise FailedPrecondition(
                 f"{teams.fault(GROUP + self._new)}, so the successors would go in a circle; "
@@ -80,5 +86,7 @@ class Succession:
             more = f" and {len(names) - 1:,} more" if names[1:] else ""
             yield f"a policy file makes it the owner of {names[0]}{more}, which is flagged; change it there"
         principal = json.dumps(GROUP + self._old, ensure_ascii=False)
-        if count := sum(principal in text for kind in (RULES, FILE_RULES) for _, text in view.values(kind.name)):
+        if count := sum(
+            principal in text for kind in (RULES, FILE_RULES) for _, text in view.values(kind.name)
+        ):
             yield f"{principal} is named in {count:,} of the policy's rules, which stay as they are"

@@ -79,7 +79,9 @@ class Teams:
                     self._named |= dict.fromkeys(map(team_key, (team.name, *team.aliases)), owner)
         self.enforced = bool(self.listed or self.awaited)
         # The file was checked for circles when it was read.
-        self._next = {fold(one.name): GROUP + one.successor for one, _ in self.listed.values() if one.successor}
+        self._next = {
+            fold(one.name): GROUP + one.successor for one, _ in self.listed.values() if one.successor
+        }
         self.reorganized: list[Team] = []
         """Those by command, but for any that the file has since contradicted."""
         for team in read_list(lists.get(REORGANIZED, UNREAD)) or ():

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from itertools import islice
 
 from metagate.catalog.lineage.names import Names
+from metagate.catalog.meaning.registered import hold_definitions
 from metagate.catalog.ownership.teams import read_teams
 from metagate.catalog.registration.claims import (
     MOST_ASSETS,
@@ -112,6 +113,8 @@ class Amendment:
         before = {row.name: Registration.FromString(row.data) for row in ended}
         declare(transaction, self._names, deploy, self._declarations, changed, before)
         take_effect(transaction, self._names, deploy, changed, self._links, before)
+        held = hold_definitions(transaction, list(self._claims.values()), self._rights.author)
+        self._warnings = dict.fromkeys(held) | self._warnings
         transaction.logged |= bool(written or gone)
         self.removed = len(gone)
 

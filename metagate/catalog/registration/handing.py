@@ -40,7 +40,9 @@ def _change_sightings(transaction: Transaction, deploy: str, owners: Mapping[str
     said = inventory.sightings_of(transaction, map(id_of, owners))
     for witness in (f"{REGISTRATION} {deploy}", f"{ADDING} {deploy}"):
         found = ((name, said.get(id_of(name), {}).get(witness)) for name in owners)
-        put_sightings(transaction, witness, {name: _owned(data, owners[name]) for name, data in found if data})
+        put_sightings(
+            transaction, witness, {name: _owned(data, owners[name]) for name, data in found if data}
+        )
 
 
 def _change_additions(transaction: Transaction, deploy: str, owners: Mapping[str, str]) -> None:

@@ -14,7 +14,7 @@ TEXT_LENGTH = 4_096
 
 
 class Card(Struct, array_like=True, gc=False):
-    """Only what is inherited comes from the log. Each mapping is by column, and has only those with a value."""
+    """Only its inherited owner depends on the log. Each mapping is by column, and has no empty value."""
 
     name: str
     kind: str

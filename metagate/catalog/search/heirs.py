@@ -27,7 +27,9 @@ class Heirs:
 
     def exist(self, view: View) -> bool:
         if not self._begun:
-            self._rows = {row.id: row for page in pages_of_kinds(view, HEIRS) for row in page if not row.owner}
+            self._rows = {
+                row.id: row for page in pages_of_kinds(view, HEIRS) for row in page if not row.owner
+            }
             self._begun = True
         return bool(self._rows)
 
@@ -44,7 +46,10 @@ class Heirs:
 
     def outdated(self, view: View, index: PolicyIndex) -> list[int]:
         """After a restart that is all of them, since what was indexed is not known."""
-        state, began = (view.position, inventory.last_sequence(view), graph.last_sequence(view)), time.monotonic()
+        state, began = (
+            (view.position, inventory.last_sequence(view), graph.last_sequence(view)),
+            time.monotonic(),
+        )
         self._waiting = state != self._seen and began < self._next_look
         if state == self._seen or self._waiting:
             return []

@@ -45,7 +45,7 @@ class Profile(Struct, gc=False):
         )
 
     def disinherited(self) -> "Profile":
-        """For one from whom the source of its owner is hidden. Its own list of columns marks it as narrowed."""
+        """For one who may not see where its owner is from. A list of its own marks it as narrowed."""
         card = replace(self.card, inherited_owner="", inherited_from="")
         return replace(self, card=card, owner="", columns=list(self.columns))
 
