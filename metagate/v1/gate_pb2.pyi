@@ -44,7 +44,9 @@ class CheckChangeRequest(_message.Message):
     allow_new: _builtins.bool
     """Lets a name that does not exist pass as new. Without it, only a `CREATE` in a namespace that exists does."""
     override_reason: _builtins.str
-    """Overrides the verdict unless it is `compatible`. Needs `alter`, or `drop` for a drop, or to be the owner."""
+    """Overrides the verdict, and lets this change pass the guarded doors for an hour.
+    Needs `alter`, or `drop` for a drop, or to be the owner.
+    """
     idempotency_key: _builtins.str
     """As in `SetTagsRequest`."""
     @_builtins.property

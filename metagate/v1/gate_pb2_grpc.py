@@ -57,7 +57,7 @@ class GateServiceServicer:
     """
 
     def CheckChange(self, request, context):
-        """Compares a proposal with what there is now. It writes nothing, unless it overrides a rejection.
+        """Compares a proposal with what there is now. It writes nothing, unless it is given an override.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

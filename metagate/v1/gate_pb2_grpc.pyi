@@ -34,7 +34,7 @@ class GateServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> GateServiceAsyncStub: ...
     CheckChange: _grpc.UnaryUnaryMultiCallable[_gate_pb2.CheckChangeRequest, _gate_pb2.CheckChangeResponse]
-    """Compares a proposal with what there is now. It writes nothing, unless it overrides a rejection."""
+    """Compares a proposal with what there is now. It writes nothing, unless it is given an override."""
     SetCompatibility: _grpc.UnaryUnaryMultiCallable[_gate_pb2.SetCompatibilityRequest, _gate_pb2.SetCompatibilityResponse]
     """Sets the compatibility mode of a name and all below it. Needs `govern` there."""
     ListCompatibility: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ListCompatibilityRequest, _gate_pb2.ListCompatibilityResponse]
@@ -46,7 +46,7 @@ class GateServiceAsyncStub(GateServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CheckChange: _aio.UnaryUnaryMultiCallable[_gate_pb2.CheckChangeRequest, _gate_pb2.CheckChangeResponse]  # type: ignore[assignment]
-    """Compares a proposal with what there is now. It writes nothing, unless it overrides a rejection."""
+    """Compares a proposal with what there is now. It writes nothing, unless it is given an override."""
     SetCompatibility: _aio.UnaryUnaryMultiCallable[_gate_pb2.SetCompatibilityRequest, _gate_pb2.SetCompatibilityResponse]  # type: ignore[assignment]
     """Sets the compatibility mode of a name and all below it. Needs `govern` there."""
     ListCompatibility: _aio.UnaryUnaryMultiCallable[_gate_pb2.ListCompatibilityRequest, _gate_pb2.ListCompatibilityResponse]  # type: ignore[assignment]
@@ -61,7 +61,7 @@ class GateServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _gate_pb2.CheckChangeRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gate_pb2.CheckChangeResponse, _abc.Awaitable[_gate_pb2.CheckChangeResponse]]:
-        """Compares a proposal with what there is now. It writes nothing, unless it overrides a rejection."""
+        """Compares a proposal with what there is now. It writes nothing, unless it is given an override."""
 
     @_abc_1.abstractmethod
     def SetCompatibility(

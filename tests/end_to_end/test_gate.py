@@ -310,6 +310,14 @@ def test_an_override_needs_a_reason_and_a_right_and_is_audited_and_announced(wor
     assert "group:bi" in events[0].affected_owners
 
 
+def test_a_compatible_alteration_with_a_reason_is_recorded_for_the_doors(world):
+    table = world.table(mode="backward")
+    assert (
+        world.sql(table, "ALTER TABLE {} DROP COLUMN note", override_reason="unused").outcome == "compatible"
+    )
+    assert next(iter(world.client.list_writes(resource=table))).action == "override"
+
+
 def test_the_nearest_mode_counts_and_setting_one_needs_govern_and_is_audited(world):
     table = world.table()
     with pytest.raises(PermissionDenied, match="needs govern"):

@@ -76,4 +76,10 @@ def _shape(asset: Asset) -> Asset:
         )
         for one in asset.columns
     ]
-    return Asset(kind=asset.kind, format=asset.format, columns=columns, partition_keys=asset.partition_keys)
+    return Asset(
+        kind=asset.kind,
+        format=asset.format,
+        columns=columns,
+        partition_keys=asset.partition_keys,
+        primary_key=asset.primary_key,
+    )

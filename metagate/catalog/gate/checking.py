@@ -41,7 +41,8 @@ class Gate(ModeCalls):
                 raise NotFound(f"{request.name} was not found{hint}") from None
             raise
         serving.recorder.checked(caller, subject, "describe", request.name, True, revision)
-        if not reason or verdict.outcome == COMPATIBLE:
+        # Trino does not say what an ALTER changes, so even a compatible one has to be announced to its door.
+        if not reason or (verdict.outcome == COMPATIBLE and not _alters(verdict)):
             return api.CheckChangeResponse(verdict=verdict)
         revision = await self._override(request, caller, verdict, reason)
         return api.CheckChangeResponse(verdict=verdict, revision=revision)
@@ -118,10 +119,15 @@ class Gate(ModeCalls):
             serving.recorder.checked(
                 caller, authority.subject, action, verdict.name, allowed, position.revision
             )
-        verdict.outcome = OVERRIDDEN
-        verdict.warnings.append(f"Overridden, and audited as revision {revision}, for the reason: {reason}")
+        if verdict.outcome != COMPATIBLE:
+            verdict.outcome = OVERRIDDEN
+        verdict.warnings.append(f"The override is audited as revision {revision}, with the reason: {reason}")
         verdict.warnings.append("Metagate's guarded doors let this very change pass for the next hour.")
         return revision
+
+
+def _alters(verdict: ChangeVerdict) -> bool:
+    return any(change.kind != "added" or change.field for change in verdict.changes)
 
 
 def _require_one_proposal(request: api.CheckChangeRequest) -> None:

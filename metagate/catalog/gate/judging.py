@@ -46,7 +46,7 @@ async def judge(
             raise DeadlineExceeded("the gate was too busy to judge the change in time")
         baseline, blind = baseline_of(view, path, None if proposal is None else current), False
         if isinstance(proposal, Asset):
-            verdict, blind = _assess_shape(baseline, proposal, lens)
+            verdict, blind = assess_shape(baseline, proposal, lens)
         else:
             verdict = assess(narrowed(baseline, lens), proposal)
         add_consumers(view, serving, picture, subject, verdict)
@@ -58,7 +58,7 @@ async def judge(
     return await with_view(serving, work)
 
 
-def _assess_shape(baseline: Baseline, proposal: Asset, lens: Lens) -> tuple[ChangeVerdict, bool]:
+def assess_shape(baseline: Baseline, proposal: Asset, lens: Lens) -> tuple[ChangeVerdict, bool]:
     """With whether the change breaks or removes what is hidden."""
     whole = assess(baseline, proposal)
     if not (hidden := hidden_columns(lens, parse_name(baseline.name), baseline.shapes)):

@@ -42,6 +42,9 @@ def without(asset: Asset, hidden: Collection[str]) -> Asset:
     del rest.columns[:]
     rest.columns.extend(column for column in asset.columns if column.name not in hidden)
     rest.partition_keys[:] = [key for key in asset.partition_keys if key not in hidden]
+    # Part of a key is no key.
+    if any(key in hidden for key in asset.primary_key):
+        rest.ClearField("primary_key")
     return rest
 
 
