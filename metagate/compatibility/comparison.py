@@ -21,6 +21,8 @@ class Finding(NamedTuple):
     cause: str
     fix: str
     unjudged: bool = False
+    mode_helps: bool = False
+    """Whether no edit keeps the point of the change, so that a one-way mode is worth naming."""
 
 
 class TooIntricate(Exception):

@@ -24,6 +24,10 @@ REFERENCES = 1_000
 STEPS = 1_000_000
 
 _TITLES = {"avro": "Avro", "json_schema": "JSON Schema", "protobuf": "Protobuf"}
+_OTHER_MODE = {
+    "backward": " The mode forward{} allows the change, if upgraded consumers never read old data.",
+    "forward": " The mode backward{} allows the change, if consumers are upgraded first.",
+}
 _CACHED_CHARACTERS = 4_000_000
 _LEAST_CACHED = 4_000
 
@@ -74,9 +78,15 @@ def parse(schema: SchemaText) -> Parsed:
 
 def violations(mode: Mode, proposal: Parsed, earlier: Sequence[Parsed]) -> list[Violation]:
     """`earlier` is oldest first. What breaks with several versions is given once, for the newest."""
+    findings = list(_findings(mode, proposal, earlier))
+    # The other mode is named only when it is known to let the whole change through.
+    one_way = mode.backward and mode.forward and len({rule for rule, _, _ in findings}) == 1
+    one_way = one_way and not any(finding.unjudged for _, _, finding in findings)
     found: dict[tuple[str, str, str], Violation] = {}
-    for rule, version, (path, cause, fix, unjudged) in _findings(mode, proposal, earlier):
+    for rule, version, (path, cause, fix, unjudged, mode_helps) in findings:
         name = ".".join(path)[: limits.NAME_LENGTH]
+        if one_way and mode_helps:
+            fix += _OTHER_MODE[rule].format("_transitive" * mode.transitive)
         found.setdefault(
             (name, rule, cause),
             Violation(field=name, rule=rule, cause=cause, fix=fix, version=version, unjudged=unjudged),

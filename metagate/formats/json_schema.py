@@ -83,6 +83,10 @@ _SHAPING = frozenset(
 )
 
 
+class MissingReference(UnreadableSchema):
+    """The whole schema stands for one that is not at hand."""
+
+
 def read_json_schema(text: str, references: References = ()) -> list[Column]:
     """The properties of an object, or any other schema as one column.
 
@@ -109,7 +113,7 @@ class _Reader:
     def top(self, root: Any) -> list[Field]:
         parts = self._parts([root])
         if parts is None:
-            raise UnreadableSchema("it refers to a schema that is not among its references")
+            raise MissingReference("it refers to a schema that is not among its references")
         declared = self._parts([root], with_branches=True) or []
         if "object" in self._kinds(parts) and any(_get(part, "properties", dict) for part in declared):
             whole = self._known[tuple(map(id, parts))] = placeholder()

@@ -142,12 +142,9 @@ class _Comparison:
                 if backward:
                     change, fix = "loses", f'Keep {member} in it, marked "[deprecated = true]".'
                 else:
-                    change, fix = (
-                        "gains",
-                        f"Declare {member} outside it, or use the mode backward and upgrade consumers first.",
-                    )
+                    change, fix = "gains", f"Declare {member} outside it."
                 cause = f"The oneof {shown(name)} {change} {member}, so {harm} that sets it."
-                yield Finding((*path, field.name), cause, fix)
+                yield Finding((*path, field.name), cause, fix, mode_helps=True)
 
 
 def _messages(file: Any, pool: Any) -> dict[str, Any]:
