@@ -17,7 +17,7 @@ DEFAULT = "default."
 """With a column's name, the key in a proposal's `properties` that holds the column's default."""
 
 _BACKWARD, _FORWARD = "backward", "forward"
-_READ_BY_POSITION = ("csv", "text", "rcfile", "sequencefile")
+READ_BY_POSITION = ("csv", "text", "rcfile", "sequencefile")
 _LONGEST_TYPE = 120
 _NEW_COLUMN = "Keep the type, add a column with the new one, and move the readers over to it."
 
@@ -122,7 +122,7 @@ def _changed(
 
 def _positions(old: Asset, new: Asset) -> Iterator[Violation]:
     """Files without names in them are read by position, so a column that shifts gets another's values."""
-    if old.format not in _READ_BY_POSITION:
+    if old.format not in READ_BY_POSITION:
         return
     keys = {*old.partition_keys, *new.partition_keys}
     before, after = ([one.name for one in asset.columns if one.name not in keys] for asset in (old, new))

@@ -48,6 +48,9 @@ class TrinoDoor:
             if secret is not None and _digest(secret) not in self._secrets:
                 raise Unauthenticated("the secret in the URL matches no entry of trino.secret_sha256")
             request = await read_request(await read())
+            if route == "allow":
+                allowed, reason = await self._trino.allow(request, caller)
+                return _encode({"result": allowed, "reason": reason} if reason else {"result": allowed})
             return _encode({"result": await _ROUTES[route](self._trino, request, caller)})
 
         return await self._dispatcher.run(TRINO[route], envelope, None, work)
@@ -77,7 +80,6 @@ async def _column_masks(trino: Trino, request: Request, caller: Caller) -> objec
 
 
 _ROUTES: dict[str, Callable[[Trino, Request, Caller], Awaitable[object]]] = {
-    "allow": Trino.allow,
     "batch": _batch,
     "rowFilters": _row_filters,
     "columnMask": _column_mask,

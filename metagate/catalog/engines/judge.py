@@ -9,6 +9,7 @@ from metagate.catalog.links import learn_links
 from metagate.catalog.mount import Mount
 from metagate.catalog.principals import Principals
 from metagate.catalog.recorder import Recorder
+from metagate.catalog.serving import Serving
 from metagate.catalog.state.live import LiveState
 from metagate.catalog.state.pictures import Picture
 from metagate.model.errors import Unavailable
@@ -25,7 +26,8 @@ DENIED = Verdict(False, (), (), "", ())
 
 
 class Judges:
-    def __init__(self, state: LiveState, principals: Principals, recorder: Recorder) -> None:
+    def __init__(self, state: LiveState, principals: Principals, recorder: Recorder, serving: Serving = None) -> None:  # type: ignore[assignment]
+        self.serving = serving
         self.state = state
         self.recorder = recorder
         self._principals = principals
@@ -49,6 +51,7 @@ class Judge:
         self.caller = caller
         self.subject = subject
         self.shadow = shadow
+        self.serving = judges.serving
         self._judges = judges
         self._picture = picture
         self._index = copy(picture.index)

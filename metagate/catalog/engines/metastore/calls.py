@@ -87,7 +87,7 @@ _ROUTES = {
     "drop_database": Route(database_writes.drop, _DROP),
     "create_table+ create_table_with_constraints": Route(table_writes.create, _CREATE),
     "alter_table+ alter_table_with_cascade": Route(table_writes.alter, _ALTER, (_TOP,)),
-    "drop_table+": Route(table_writes.relayed, _DROP, (_TOP,)),
+    "drop_table+": Route(table_writes.drop, _DROP, (_TOP,)),
     "add_partition+": _placing("new_part"),
     "add_partitions": _placing("new_parts"),
     "add_partitions_req": _placing("request.parts", "request"),

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from metagate.catalog.engines import guard
 from metagate.catalog.engines.judge import DENIED, Judge
 from metagate.catalog.engines.metastore import locations, rulings, upstream
 from metagate.catalog.engines.metastore.places import Place, database_at, require_new_name
@@ -71,7 +72,8 @@ async def drop(visit: Visit) -> None:
             return ruling._replace(verdict=DENIED, reason=reason)
         return ruling
 
-    visit.settle(place, rule)
+    paths = [table.path for table in held]
+    await visit.settle_guarded(place, rule, lambda judge: guard.on_drop(judge, place.path, paths))
     if not all(table.is_served() for table in held):
         raise FailedPrecondition(f"{place.shown} holds tables that its mount leaves out")
     visit.arguments.name = place.database

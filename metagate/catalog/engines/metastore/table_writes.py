@@ -10,8 +10,9 @@ from hmsclient.genthrift.hive_metastore import ttypes
 
 from metagate.adapters.hive.replies import stored_table
 from metagate.adapters.metastore.storage import find_location
+from metagate.catalog.engines import guard
 from metagate.catalog.engines.judge import DENIED, Judge, is_denied_by_rule
-from metagate.catalog.engines.metastore import alterations, rulings, upstream, views
+from metagate.catalog.engines.metastore import alterations, guarding, rulings, upstream, views
 from metagate.catalog.engines.metastore.locations import is_default, is_within, locations_in
 from metagate.catalog.engines.metastore.places import Place, database_at, found_at, require_new_name, table_at
 from metagate.catalog.engines.metastore.reads import with_door_names
@@ -96,10 +97,24 @@ async def alter(visit: Visit, place: Place) -> None:
             ruling = rulings.with_location(judge, ruling, path, own)
         return ruling
 
-    visit.settle(place, rule)
+    def gate(judge: Judge) -> guard.Judgement:
+        return guard.on_drop(judge, place.path) if renamed else guarding.on_alter(judge, place, old, new)
+
+    await visit.settle_guarded(place, rule, gate)
     if renamed:
         await _carry_tags(visit, place, target)
     await visit.write(place, target)
+
+
+async def drop(visit: Visit, place: Place) -> None:
+    visit.require_writable(place)
+    types = await types_of(await visit.table(place))
+    await visit.settle_guarded(
+        place,
+        lambda judge: visit.on_table(judge, place, types),
+        lambda judge: guard.on_drop(judge, place.path),
+    )
+    await visit.write(place)
 
 
 async def relayed(visit: Visit, place: Place) -> Any:

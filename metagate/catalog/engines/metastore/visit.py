@@ -11,6 +11,7 @@ from thrift.Thrift import TApplicationException
 from metagate.adapters.hive.replies import stored_table
 from metagate.adapters.metastore import read_table
 from metagate.catalog.caller import Caller
+from metagate.catalog.engines import guard
 from metagate.catalog.engines.judge import ALLOWED, DENIED, Judge, Judges
 from metagate.catalog.engines.metastore import rulings, upstream
 from metagate.catalog.engines.metastore.places import Place
@@ -120,6 +121,24 @@ class Visit:
         self.judge.record(ruling.action, ruling.path, ruling.verdict, ruling.types, ruling.reason)
         if not (ruling.verdict.allowed or self.shadow):
             raise place.absent() if ruling.hidden else PermissionDenied(ruling.refusal())
+
+    async def settle_guarded(
+        self, place: Place, rule: Callable[[Judge], Ruling], gate: Callable[[Judge], guard.Judgement]
+    ) -> None:
+        """Like `settle`. Where the mount has a guard, what the policy allows must pass the gate too."""
+        found = guard.Finding()
+        with self._needing_policy():
+            if place.mount.settings.guard and self.judge and rule(self.judge).verdict.allowed:
+                # Trino calls under its own name, and shows the answer to a user who may see less.
+                anonymous = self.client.enforcing and bool(self.catalogs)
+                found = await guard.find(gate(self.judge), anonymous=anonymous)
+
+        def guarded(judge: Judge) -> Ruling:
+            ruling = rule(judge)
+            verdict = DENIED if found.refused else ruling.verdict
+            return ruling._replace(verdict=verdict, reason=found.reason or ruling.reason)
+
+        self.settle(place, guarded)
 
     async def database(self, place: Place) -> Any:
         """From the source, undecided."""

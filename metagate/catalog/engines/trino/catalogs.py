@@ -64,6 +64,9 @@ class Catalogs:
         """Raises `Unmapped`."""
         return *self.schema(catalog, schema), segment(table)
 
+    def is_through_thrift(self, catalog: str) -> bool:
+        return fold(catalog) in self._through_thrift
+
     def holding(self, path: Path) -> Mount:
         if (mount := self._mounts.find(path[0])) is None:
             raise Unmapped(f'the mount "{path[0]}" has been removed')

@@ -1,12 +1,12 @@
 """The use cases behind Trino's five calls: each opens a judge, records, and heeds shadow mode."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from metagate.catalog.caller import Caller
 from metagate.catalog.engines.judge import DENIED, Judges
 from metagate.catalog.engines.naming import Naming
-from metagate.catalog.engines.trino import obligations, operations
+from metagate.catalog.engines.trino import guarding, obligations, operations
 from metagate.catalog.engines.trino.catalogs import Catalogs
 from metagate.catalog.engines.trino.obligations import RowFilter
 from metagate.catalog.engines.trino.requests import Action, Column, Request, Resource, given
@@ -22,6 +22,12 @@ from metagate.policy.question import Question, Subject
 T = TypeVar("T")
 
 
+class Permission(NamedTuple):
+    allowed: bool
+    reason: str = ""
+    """Only the gate gives one. The policy's would tell of rules that the user may not see."""
+
+
 class Trino:
     """For one configuration."""
 
@@ -32,12 +38,17 @@ class Trino:
         self._settings = settings
         self._catalogs = Catalogs(mounts, settings, naming)
 
-    async def allow(self, request: Request, caller: Caller) -> bool:
-        async def work(case: Case) -> tuple[bool, Ruling]:
+    async def allow(self, request: Request, caller: Caller) -> Permission:
+        async def work(case: Case) -> tuple[Permission, Ruling]:
             ruling = await operations.check(case)
-            return ruling.allowed, ruling
+            if ruling.allowed and case.action.operation in guarding.GUARDED:
+                refused, reason = await guarding.find(case)
+                if refused:
+                    return Permission(False, reason), ruling.refused(reason)
+                ruling = ruling._replace(reason=reason or ruling.reason)
+            return Permission(ruling.allowed), ruling
 
-        return await self._answer(request, caller, work, True)
+        return await self._answer(request, caller, work, Permission(True))
 
     async def filter(self, request: Request, caller: Caller) -> Sequence[int]:
         """The positions of the items that show."""

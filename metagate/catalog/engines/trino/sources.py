@@ -2,7 +2,6 @@
 
 from metagate.catalog.engines.trino.catalogs import Unmapped
 from metagate.catalog.engines.trino.rulings import Case
-from metagate.catalog.mount import Mount
 from metagate.model import names
 from metagate.model.errors import NotFound, Unavailable
 from metagate.model.names import Path, format_name
@@ -24,8 +23,7 @@ async def find_table(case: Case, path: Path) -> Asset | None:
     """As it is now: a cached answer could lack a masked column. Raises `Unavailable` if the source fails."""
     mount, deadline = case.catalogs.holding(path), case.judge.caller.deadline
     try:
-        if mount.case is names.Case.SENSITIVE:
-            path = await _spelled(mount, path, deadline)
+        path = await spelled(case, path)
         answer = await mount.asset(path, deadline, fresh=True)
     except NotFound:
         return None
@@ -48,7 +46,11 @@ async def read_table(case: Case, path: Path) -> Asset:
     return asset
 
 
-async def _spelled(mount: Mount, lowered: Path, deadline: float | None) -> Path:
+async def spelled(case: Case, lowered: Path) -> Path:
+    """As its source has it. Raises `NotFound` if that lacks the schema."""
+    mount, deadline = case.catalogs.holding(lowered), case.judge.caller.deadline
+    if mount.case is not names.Case.SENSITIVE:
+        return lowered
     path: Path = (mount.name,)
     for segment in lowered[1:]:
         listing = (await mount.children(path, deadline)).value
