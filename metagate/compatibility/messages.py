@@ -195,7 +195,8 @@ def _by_owner(consumers: Sequence[Consumer]) -> dict[str, list[Consumer]]:
 
 def _use(consumer: Consumer, name: Callable[[str], str]) -> str:
     kind = consumer.kind if consumer.kind.isascii() and consumer.kind.isalpha() else name(consumer.kind)
-    text = f"{name(consumer.name)} ({kind})" if consumer.kind else name(consumer.name)
+    facts = [*([kind] if consumer.kind else []), *(["owner inherited"] if consumer.inherited_from else [])]
+    text = name(consumer.name) + (f" ({', '.join(facts)})" if facts else "")
     if not consumer.fields:
         return text
     fields = [

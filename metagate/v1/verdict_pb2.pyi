@@ -136,6 +136,7 @@ class Consumer(_message.Message):
     OWNER_FIELD_NUMBER: _builtins.int
     FIELDS_FIELD_NUMBER: _builtins.int
     ASSUMED_FIELD_NUMBER: _builtins.int
+    INHERITED_FROM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The full name."""
     kind: _builtins.str
@@ -144,6 +145,8 @@ class Consumer(_message.Message):
     """Whom to tell."""
     assumed: _builtins.bool
     """True when column lineage is missing on the way, so that it may not read them after all."""
+    inherited_from: _builtins.str
+    """As in `Affected`."""
     @_builtins.property
     def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The changed columns that reach it. Empty when the asset changes as a whole."""
@@ -156,10 +159,11 @@ class Consumer(_message.Message):
         owner: _builtins.str = ...,
         fields: _abc.Iterable[_builtins.str] | None = ...,
         assumed: _builtins.bool = ...,
+        inherited_from: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumed", b"assumed", "fields", b"fields", "kind", b"kind", "name", b"name", "owner", b"owner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumed", b"assumed", "fields", b"fields", "inherited_from", b"inherited_from", "kind", b"kind", "name", b"name", "owner", b"owner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -172,6 +172,15 @@ def test_a_drop_passes_until_something_reads_the_table(world):
         assert board in verdict.violations[0].cause
 
 
+def test_a_dashboard_without_an_owner_is_listed_under_the_owner_of_its_data(world):
+    table = world.table()
+    world.deploys.register(
+        {"asset": {"name": "loose.board", "kind": "dashboard"}, "reads": [{"name": table}]}
+    )
+    verdict = world.client.check_change(table, drop=True)
+    assert "  user:olga\n    loose.board (dashboard, owner inherited)" in as_text(verdict)
+
+
 def test_the_source_is_read_afresh(world):
     table = world.table()
     world.client.get_asset(table)

@@ -34,6 +34,8 @@ class Readers(NamedTuple):
     hidden: set[str]
     """The fields that something reads which the principal may not describe."""
     truncated: bool
+    depths: list[int]
+    """How far away each consumer is."""
 
 
 def readers(
@@ -63,11 +65,12 @@ def readers(
             if node not in found:
                 shown, kind, owner = sight.shown[node]
                 found[node] = Consumer(name=shown, kind=kind, owner=owner, assumed=True)
+                found[node].inherited_from = sight.inherited.get(node, "")
             found[node].fields.extend(filter(None, alike))
             found[node].assumed &= arrival.assumed
             depths[node] = min(depths.get(node, len(arrival.path)), len(arrival.path))
     nearest = sorted(found, key=lambda node: (depths[node], found[node].name))
-    return Readers([found[node] for node in nearest], hidden, truncated)
+    return Readers([found[node] for node in nearest], hidden, truncated, [depths[node] for node in nearest])
 
 
 def _groups(view: View, start: int, fields: Sequence[str]) -> Iterator[list[str]]:

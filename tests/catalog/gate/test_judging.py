@@ -29,8 +29,8 @@ def table(**types):
         (table(id="int64"), True),
     ],
 )
-def test_a_hidden_column_counts_without_being_named(proposal, refused):
-    lens = Lens(replace(blank_picture(), index=load({"rules": RULES})), Subject("ana"))
+def test_a_hidden_column_counts_without_being_named(tmp_path, proposal, refused):
+    lens = Lens(replace(blank_picture(), index=load(tmp_path, {"rules": RULES})), Subject("ana"))
     baseline = Baseline(name="lake.hr.staff", mode="backward", shapes=[table(id="int64", ssn="string")])
     verdict, blind = assess_shape(baseline, proposal, lens)
     assert bool(verdict.violations) == blind == refused
