@@ -18,6 +18,8 @@ from metagate.client import (
     PermissionDenied,
     make_principal,
 )
+from metagate.v1.model_pb2 import Asset
+from metagate.v1.registration_pb2 import Dependency, Registration
 from tests.servers.glue import glue_client
 from tests.servers.processes import eventually
 from tests.servers.spark import Spark, SparkError
@@ -31,6 +33,7 @@ classifiers: [{tag: pii, columns: "*mail*"}]
 rules:
   - {id: ann, effect: allow, actions: [select, insert, create, alter, drop], resource: "*.spark_*",
      principals: user:ann}
+  - {id: boards, effect: allow, actions: describe, resource: bi, principals: user:ann}
   - {id: own-location, effect: allow, actions: govern, resource: lake.spark_shop.found, principals: user:ann}
   - {id: log, effect: allow, actions: [select, insert], resource: lake.spark_logs, principals: user:reports}
   - {id: one-way-in, effect: deny, actions: describe, resource: lake.spark_views, principals: "*"}
@@ -156,7 +159,12 @@ def taps(metastore, moto_url):
 @pytest.fixture(scope="module")
 def gateway(serve_for_module, lake, glue, taps):
     mounts = {
-        "lake": {"adapter": "hive", "uri": f"thrift://127.0.0.1:{taps['hive'].port}", "timeout": "60s"},
+        "lake": {
+            "adapter": "hive",
+            "uri": f"thrift://127.0.0.1:{taps['hive'].port}",
+            "timeout": "60s",
+            "guard": True,
+        },
         "other": {"adapter": "hive", "uri": lake.uri, "timeout": "60s"},
         "aws": {
             "adapter": "glue",
@@ -315,6 +323,23 @@ def test_spark_fills_and_alters_a_partitioned_table(spark, table, layout):
     assert sorted(spark.sql(f"SELECT * FROM {table}")) == [(2, None, "e"), (3, None, "a")]
     assert spark.sql(f"TRUNCATE TABLE {table}", f"SELECT * FROM {table}") == []
     spark.sql(f"DROP TABLE {table}")
+
+
+def test_sparks_drop_of_a_table_that_a_dashboard_reads_is_refused_naming_the_dashboard(spark, gateway):
+    table = "spark_shop.takings"
+    spark.sql(f"CREATE TABLE {table} USING parquet AS SELECT 5 AS Total")
+    dashboard = Asset(name="bi.revenue", kind="dashboard", declared_owner="group:finance")
+    with Client(gateway.address) as client:
+        client.register_assets([Registration(asset=dashboard, reads=[Dependency(name=f"lake.{table}")])])
+        for statement in (f"DROP TABLE {table}", f"ALTER TABLE {table} RENAME TO spark_shop.old_takings"):
+            with pytest.raises(SparkError, match=r"mode full.*Fix: .*bi\.revenue \(group:finance\)"):
+                spark.sql(statement)
+        assert spark.sql(f"ALTER TABLE {table} ADD COLUMNS (tip INT)", f"SELECT * FROM {table}") == [
+            (5, None)
+        ]
+
+        client.check_change(f"lake.{table}", drop=True, override_reason="The dashboard has moved")
+    assert spark.sql(f"DROP TABLE {table}", "SHOW TABLES IN spark_shop LIKE 'takings'") == []
 
 
 def create_database(lake, name):

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from metagate.v1.governance_pb2 import SetTagsRequest
+from metagate.v1.model_pb2 import Asset
+from metagate.v1.registration_pb2 import Dependency, RegisterAssetsRequest, Registration
 from tests.servers.gateway import bearer
 from tests.servers.processes import eventually
 from tests.servers.trino import QueryFailed
@@ -116,6 +118,22 @@ def test_a_writer_makes_fills_renames_and_drops_a_table(rows):
     rows("wes", "ALTER TABLE copy RENAME TO kept")
     assert rows("wes", "SELECT id FROM kept ORDER BY id") == [(1,), (2,), (4,), (5,)]
     rows("wes", "DROP TABLE kept")
+
+
+def test_the_guard_keeps_a_table_that_a_dashboard_reads_and_its_columns(trino_lake, rows, denied):
+    def register(**fields):
+        trino_lake.gateway.registration.RegisterAssets(
+            RegisterAssetsRequest(**fields), metadata=bearer("root")
+        )
+
+    rows("wes", "CREATE TABLE takings (id integer, total integer)")
+    dashboard = Asset(name="bi.revenue", kind="dashboard", declared_owner="group:finance")
+    register(assets=[Registration(asset=dashboard, reads=[Dependency(name="lake.trino_sales.takings")])])
+    denied("wes", "DROP TABLE takings")
+    with pytest.raises(QueryFailed, match=r'mode full\. Field "total".*Fix: '):
+        rows("wes", "ALTER TABLE takings DROP COLUMN total")
+    register(remove=["bi.revenue"])
+    rows("wes", "DROP TABLE takings")
 
 
 def test_a_copy_holds_only_what_its_maker_could_read(rows):

@@ -80,7 +80,7 @@ class Lake:
             "endpoint_url": moto_url,
             "lake_formation_tags": False,
         }
-        self._mounts = {"lake": metastore.mount(), "old": metastore.mount(), "aws": glue}
+        self._mounts = {"lake": metastore.mount() | {"guard": True}, "old": metastore.mount(), "aws": glue}
         self._add_glue_tables(glue_client(moto_url))
         (folder / "directory.yaml").write_text(json.dumps({"groups": GROUPS}))
         self.gateway = Gateway(folder, self._mounts, POLICY, self._settings())

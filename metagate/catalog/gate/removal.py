@@ -1,6 +1,6 @@
 """Keeping assets that something reads from being deleted. Everything here blocks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from metagate.catalog.gate.consumers import readers
@@ -31,12 +31,16 @@ def guard_removal(
     subject: Subject | None,
     names: Sequence[str],
     override_reason: str,
+    leaving: Collection[str] = (),
 ) -> list[str]:
-    """For names whose last registration is taken back, after the call's other effects. Gives warnings."""
+    """For names whose last registration is taken back, after the call's other effects. Gives warnings.
+
+    `leaving` has the names that the same deploy takes back in its next calls.
+    """
     # A mounted asset stays, and loses only what was added to it.
     gone = [name for name in names if parse_name(name)[0] not in serving.names.cases]
     reason, warnings = override_reason and read_reason(override_reason), []
-    verdicts = judge_drops(transaction, serving, picture, subject, gone)
+    verdicts = judge_drops(transaction, serving, picture, subject, gone, leaving)
     for verdict in verdicts:
         if verdict.outcome != REJECTED:
             warnings += [f"{verdict.name}: {warning}" for warning in verdict.warnings]
@@ -55,12 +59,17 @@ def guard_removal(
 
 
 def judge_drops(
-    view: View, serving: Serving, picture: Picture, subject: Subject | None, names: Sequence[str]
+    view: View,
+    serving: Serving,
+    picture: Picture,
+    subject: Subject | None,
+    names: Sequence[str],
+    leaving: Collection[str] = (),
 ) -> Iterator[ChangeVerdict]:
     """For those of the canonical names that anything reads. What goes with them is no consumer."""
-    going = set(names)
-    read = {edge.source for edge in edges_from(view, map(id_of, going))}
-    for name in sorted(name for name in going if id_of(name) in read):
+    going = {*names, *leaving}
+    read = {edge.source for edge in edges_from(view, map(id_of, names))}
+    for name in sorted(name for name in names if id_of(name) in read):
         verdict = ChangeVerdict(name=name, mode=mode_of(view, parse_name(name)), dropped=True)
         found = readers(view, serving, picture, subject, name, [WHOLE])
         staying = [consumer for consumer in found.consumers if consumer.name not in going]

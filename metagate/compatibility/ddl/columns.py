@@ -2,7 +2,7 @@
 
 from metagate.compatibility.ddl import definitions
 from metagate.compatibility.ddl.drafts import Draft, Field, Members
-from metagate.compatibility.ddl.words import Word, Words
+from metagate.compatibility.ddl.words import Word, Words, spelled
 from metagate.formats.type_strings import read_type
 
 _RETYPING = ("TYPE", "SET DATA TYPE")
@@ -103,8 +103,9 @@ def alter(draft: Draft, words: Words) -> None:
     elif nulls := words.take("SET NOT NULL", "DROP NOT NULL"):
         field.nullable = nulls == "DROP NOT NULL"
     elif words.take("SET DEFAULT", "DROP DEFAULT"):
-        # Neither reaches the rows that are there.
-        words.until(definitions.VERBS)
+        # The old rows keep the values that a dropped default gave them.
+        value = spelled(words.until(definitions.VERBS))
+        field.default = field.default if value.upper() in ("", "NULL") else value
     elif not words.at("FIRST", "AFTER"):
         raise words.untold()
     draft.place(field, words)
