@@ -5,13 +5,14 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from metagate.formats.fields import Duration, Many, Section, is_off, keyword
-from metagate.model.names import Case
+from metagate.model.names import Case, Path
 from metagate.policy.schema import FILLED, Resource
 
 IMPORT_SECONDS = 300.0
 LINK_SECONDS = 60.0
 CRAWL_SECONDS = 3600.0
 SAMPLE_SECONDS = 86_400.0
+TIMESTAMP_SECONDS = 900.0
 
 
 def _off_as_zero(value: Any) -> Any:
@@ -22,6 +23,12 @@ def _on_as(seconds: float) -> BeforeValidator:
     return BeforeValidator(
         lambda value: seconds if str(value).strip().lower() in ("on", "true", "yes") else _off_as_zero(value)
     )
+
+
+def _names_a_column(pattern: Path) -> Path:
+    if len(pattern) not in (1, 3):
+        raise ValueError("write a column, such as updated_at, or schema.table.column")
+    return pattern
 
 
 class MountSettings(Section):
@@ -45,6 +52,9 @@ class MountSettings(Section):
     """The most calls a second that a crawl makes to the source."""
     sample_values: Annotated[Duration, _on_as(SAMPLE_SECONDS)] = 0.0
     """Seconds between samples of each table's values: 0 for none."""
+    timestamp_columns: Many[Annotated[Resource, AfterValidator(_names_a_column)]] = ()
+    """Patterns of the columns whose newest value tells a table's age. The first that fits counts."""
+    timestamp_interval: Annotated[Duration, Field(gt=0)] = TIMESTAMP_SECONDS
     guard: bool = False
     """Whether the gate judges `DROP` and `ALTER` that arrive through an engine's door."""
     aliases: Many[str] = ()

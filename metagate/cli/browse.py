@@ -12,15 +12,21 @@ from google.protobuf.json_format import MessageToDict
 from metagate.cli import output
 from metagate.cli.connecting import Server, asks_server
 from metagate.cli.options import AsJson, Groups, MinRevision, User, read_principal, read_version_time
-from metagate.model.errors import InvalidArgument
+from metagate.cli.trust_lines import print_trust
+from metagate.model.errors import InvalidArgument, MetagateError
+from metagate.model.kinds import CONTAINERS
 from metagate.v1.catalog_pb2 import (
     GetAssetResponse,
     ListChildrenResponse,
     ListPartitionsResponse,
 )
 from metagate.v1.model_pb2 import Asset
+from metagate.v1.trust_pb2 import GetTrustResponse
 
 Page = TypeVar("Page", ListChildrenResponse, ListPartitionsResponse)
+
+# It comes from the store, whose outage must not keep a mounted asset from being shown.
+_TRUST_SECONDS = 5
 
 
 @asks_server
@@ -47,6 +53,9 @@ def show(
     server: Server,
     name: Annotated[str, typer.Argument(help="The asset's full name.")],
     partitions: Annotated[bool, typer.Option("--partitions", help="List the table's partitions.")] = False,
+    only_trust: Annotated[
+        bool, typer.Option("--trust", help="Show only its freshness, quality, entry's age and last review.")
+    ] = False,
     condition: Annotated[
         str | None,
         typer.Option("--filter", metavar="SQL", help="List the partitions that match, as in 'year = 2024'."),
@@ -62,12 +71,18 @@ def show(
     min_revision: MinRevision = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show an asset with its columns, or a table's partitions."""
+    """Show an asset with its columns and how far it can be trusted, or a table's partitions."""
     principal, moment = read_principal(user, groups), read_version_time("--as-of", as_of, datetime.now(UTC))
     if moment and (partitions or condition is not None):
         raise InvalidArgument("partitions have no history, so --as-of cannot list them")
+    if only_trust and (moment or partitions or condition is not None):
+        raise InvalidArgument("--trust goes with neither --as-of nor --partitions")
     reply: GetAssetResponse | ListPartitionsResponse
+    trust = None
     with server.connect() as client:
+        if only_trust:
+            _show_trust(client.get_trust(name, principal=principal, min_revision=min_revision), as_json)
+            return
         if partitions or condition is not None:
             reply = join_pages(
                 client.list_partitions(
@@ -76,10 +91,15 @@ def show(
             )
         else:
             reply = client.get_asset(name, as_of=moment, principal=principal, min_revision=min_revision)
+            if not (moment or as_json or reply.asset.kind in CONTAINERS):
+                try:
+                    trust = client.get_trust(name, principal=principal, timeout=_TRUST_SECONDS)
+                except MetagateError as error:
+                    output.warn(f"its freshness and quality could not be read: {error}")
     if as_json:
         output.print_json(MessageToDict(reply))
     elif isinstance(reply, GetAssetResponse):
-        _print_asset(reply.asset)
+        _print_asset(reply.asset, trust)
     else:
         _print_partitions(reply)
     if isinstance(reply, GetAssetResponse):
@@ -111,7 +131,17 @@ def join_pages(pages: Iterator[Page]) -> Page:
     return whole
 
 
-def _print_asset(asset: Asset) -> None:
+def _show_trust(trust: GetTrustResponse, as_json: bool) -> None:
+    if as_json:
+        output.print_json(MessageToDict(trust))
+    else:
+        output.print_line(trust.name, "bold")
+        print_trust(trust)
+    for warning in trust.warnings:
+        output.warn(warning)
+
+
+def _print_asset(asset: Asset, trust: GetTrustResponse | None) -> None:
     output.print_line(asset.name, "bold")
     output.print_facts(
         [
@@ -122,6 +152,10 @@ def _print_asset(asset: Asset) -> None:
             ("location", asset.location),
             ("owner", asset.owner),
             ("declared owner", "" if asset.declared_owner == asset.service.owner else asset.declared_owner),
+            (
+                "inherited owner",
+                asset.inherited_owner and f"{asset.inherited_owner} (from {asset.inherited_from})",
+            ),
             ("domain", asset.domain),
             ("sla", asset.sla),
             ("on call", asset.on_call),
@@ -184,7 +218,9 @@ def _print_asset(asset: Asset) -> None:
         output.print_table(
             ["ATTRIBUTE", "VALUE"], [(key, _spelled(attributes[key])) for key in sorted(attributes)]
         )
-    if asset.checks:
+    if trust:
+        print_trust(trust)
+    if asset.checks and not (trust and trust.quality.results):
         output.print_line()
         output.print_table(
             ["CHECK", "COLUMN", "OUTCOME", "RAN"],

@@ -51,6 +51,9 @@ def plan_mount(name: str, options: dict[str, Any], earlier: Iterable[str], docum
     if settings.sample_values and not issubclass(adapter_class, Sampling):
         fault = f"{settings.adapter} cannot read values; only sql mounts can be sampled"
         raise InvalidFile([document.problem((*place, "sample_values"), fault)])
+    if settings.timestamp_columns and not issubclass(adapter_class, Sampling):
+        fault = f"{settings.adapter} cannot read values; only sql mounts have timestamp_columns"
+        raise InvalidFile([document.problem((*place, "timestamp_columns"), fault)])
     return MountPlan(settings, adapter_class, document.validate(adapter_class.config_class, own, place))
 
 

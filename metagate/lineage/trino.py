@@ -1,16 +1,18 @@
 """Trino's query-completed events. A query is no job: it links the table it wrote to those it read."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from metagate.lineage.event_json import Word, decode, read_time, require_name
 from metagate.lineage.runs import Outcome, Run, join_flows, pack
+from metagate.lineage.signals import NO_JOB, Dataset, Signal, Step, believed, count_of
 from metagate.lineage.sql import read_sql
 from metagate.lineage.statements import Flow, Link, Node, Ref, Statement
-from metagate.model import kinds
+from metagate.model import kinds, limits
 from metagate.model.errors import InvalidArgument
 from metagate.model.names import fold, format_name
 
@@ -20,6 +22,9 @@ _REPLACING = {
     "CREATE MATERIALIZED VIEW": kinds.VIEW,
     "REFRESH MATERIALIZED VIEW": kinds.VIEW,
 }
+_ADDING = ("CREATE TABLE", "INSERT", "REFRESH MATERIALIZED VIEW")
+# For these, Trino's count of written rows need not be that of the rows changed.
+_CHANGING = ("DELETE", "UPDATE", "MERGE", "TRUNCATE TABLE")
 _NO_COLUMNS = "Trino's event gives no column lineage"
 
 
@@ -61,6 +66,7 @@ class _Used(_Table):
 
 class _Metadata(Struct, rename="camel", gc=False):
     query_state: str
+    query_id: str = ""
     query: str = ""
     update_type: str | None = None
     tables: list[_Used] = []
@@ -77,10 +83,16 @@ class _Context(Struct, gc=False):
     schema: str | None = None
 
 
+class _Statistics(Struct, rename="camel", gc=False):
+    written_rows: int | None = None
+    written_bytes: int | None = None
+
+
 class _Event(Struct, rename="camel"):
     metadata: _Metadata | None = None
     io_metadata: _Io | None = None
     context: _Context | None = None
+    statistics: _Statistics | None = None
     end_time: str | float | None = None
     event_payload: "_Event | None" = None
     """As Trino's Kafka listener wraps it."""
@@ -115,8 +127,8 @@ def is_write(data: bytes) -> bool:
     return bool(finished and head.io_metadata and head.io_metadata.output)
 
 
-def read_query(data: bytes, accepted: float) -> Run | None:
-    """None for a query that has no lineage. Raises `InvalidArgument`."""
+def read_query(data: bytes, accepted: float, tell: Callable[[Signal], None] = lambda _: None) -> Run | None:
+    """None for a query that has no lineage. `tell` gets its write all the same. Raises `InvalidArgument`."""
     if not is_write(data):
         return None
     event = decode(_EVENT, data)
@@ -124,6 +136,13 @@ def read_query(data: bytes, accepted: float) -> Run | None:
     if not (event.metadata and event.io_metadata and event.io_metadata.output):
         return None
     query = _Query(event.metadata, event.io_metadata, event.io_metadata.output, event.context or _Context())
+    time = read_time("endTime", event.end_time) if isinstance(event.end_time, str) else event.end_time
+    if (update := event.metadata.update_type) in _ADDING + _CHANGING:
+        output = Dataset.named(query.target)
+        if update in _ADDING and (counts := event.statistics):
+            output = replace(output, rows=count_of(counts.written_rows), size=count_of(counts.written_bytes))
+        identity = event.metadata.query_id[: limits.FACT_LENGTH] or repr(time or accepted)
+        tell(Signal("trino", NO_JOB, identity, Step.COMPLETE, *believed(time, accepted), (output,)))
     if not (links := tuple(query.links())):
         return None
     kind = _REPLACING.get(event.metadata.update_type or "", "")
@@ -136,7 +155,6 @@ def read_query(data: bytes, accepted: float) -> Run | None:
         outputs=(Node(query.target, kind=kind, columns=columns),),
         links=links,
     )
-    time = read_time("endTime", event.end_time) if isinstance(event.end_time, str) else event.end_time
     # The rows of earlier inserts stay, so each set of sources is a run that never ends.
     sources = hashlib.blake2b(msgspec.msgpack.encode(said.inputs), digest_size=8).hexdigest()
     run, outcome = (repr(time or accepted), Outcome.SUCCEEDED) if kind else (sources, Outcome.OPEN)

@@ -22,28 +22,46 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from metagate.v1 import model_pb2 as metagate_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17metagate/v1/trust.proto\x12\x0bmetagate.v1\x1a\x17metagate/v1/model.proto\"<\n\x0fGetTrustRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x12\n\x10GetTrustResponse\"@\n\x13SetFrequencyRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x16\n\x14SetFrequencyResponse\"=\n\x10GetHealthRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x13\n\x11GetHealthResponse2\xf8\x01\n\x0cTrustService\x12G\n\x08GetTrust\x12\x1c.metagate.v1.GetTrustRequest\x1a\x1d.metagate.v1.GetTrustResponse\x12S\n\x0cSetFrequency\x12 .metagate.v1.SetFrequencyRequest\x1a!.metagate.v1.SetFrequencyResponse\x12J\n\tGetHealth\x12\x1d.metagate.v1.GetHealthRequest\x1a\x1e.metagate.v1.GetHealthResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17metagate/v1/trust.proto\x12\x0bmetagate.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17metagate/v1/model.proto\"`\n\x0fGetTrustRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12)\n\tprincipal\x18\x02 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x14\n\x0cmin_revision\x18\x03 \x01(\x04\"\xd6\x01\n\x10GetTrustResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12)\n\tfreshness\x18\x02 \x01(\x0b\x32\x16.metagate.v1.Freshness\x12%\n\x07quality\x18\x03 \x01(\x0b\x32\x14.metagate.v1.Quality\x12$\n\x05\x65ntry\x18\x04 \x01(\x0b\x32\x15.metagate.v1.EntryAge\x12*\n\x06review\x18\x05 \x01(\x0b\x32\x1a.metagate.v1.MeaningReview\x12\x10\n\x08warnings\x18\x06 \x03(\t\"\xee\x01\n\tFreshness\x12\r\n\x05state\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12*\n\nlast_write\x18\x03 \x01(\x0b\x32\x16.metagate.v1.DataWrite\x12&\n\x03\x61ge\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\tfrequency\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x18\n\x10\x66requency_set_on\x18\x06 \x01(\t\x12&\n\x06writes\x18\x07 \x03(\x0b\x32\x16.metagate.v1.DataWrite\"\xc4\x01\n\tDataWrite\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x0b\n\x03job\x18\x03 \x01(\t\x12\x0e\n\x06run_id\x18\x04 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x05 \x01(\t\x12\x11\n\x04rows\x18\x06 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05\x62ytes\x18\x07 \x01(\x03H\x01\x88\x01\x01\x12\x16\n\x0etime_estimated\x18\x08 \x01(\x08\x42\x07\n\x05_rowsB\x08\n\x06_bytes\"C\n\x07Quality\x12\r\n\x05state\x18\x01 \x01(\t\x12)\n\x07results\x18\x02 \x03(\x0b\x32\x18.metagate.v1.CheckResult\"M\n\x0b\x43heckResult\x12!\n\x05\x63heck\x18\x01 \x01(\x0b\x32\x12.metagate.v1.Check\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x0b\n\x03job\x18\x03 \x01(\t\"\xb5\x01\n\x08\x45ntryAge\x12\r\n\x05state\x18\x01 \x01(\t\x12\x0f\n\x07witness\x18\x02 \x01(\t\x12\x30\n\x0c\x63onfirm_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x03\x61ge\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12/\n\x0b\x63hange_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xae\x01\n\rMeaningReview\x12\r\n\x05state\x18\x01 \x01(\t\x12/\n\x0breview_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x03\x61ge\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x10\n\x08reviewer\x18\x04 \x01(\t\x12\x0f\n\x07pending\x18\x05 \x01(\x08\x12\x12\n\ndefinition\x18\x06 \x01(\t\"\xa8\x01\n\x13SetFrequencyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12,\n\tfrequency\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x11\n\tis_static\x18\x03 \x01(\x08\x12)\n\tprincipal\x18\x04 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x17\n\x0fidempotency_key\x18\x05 \x01(\t\":\n\x14SetFrequencyResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x10\n\x08warnings\x18\x02 \x03(\t\"w\n\x10GetHealthRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12)\n\tprincipal\x18\x02 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x14\n\x0cmax_examples\x18\x03 \x01(\x05\x12\x14\n\x0cmin_revision\x18\x04 \x01(\x04\"\x8f\x01\n\x11GetHealthResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07healthy\x18\x02 \x01(\x08\x12(\n\x06scores\x18\x03 \x03(\x0b\x32\x18.metagate.v1.HealthScore\x12\x0e\n\x06\x61ssets\x18\x04 \x01(\x05\x12\x0f\n\x07sampled\x18\x05 \x01(\x08\x12\x10\n\x08warnings\x18\x06 \x03(\t\"\xbd\x01\n\x0bHealthScore\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12\r\n\x05total\x18\x03 \x01(\x05\x12\x12\n\x05share\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tthreshold\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x08\x62reached\x18\x06 \x01(\x08\x12,\n\x08\x65xamples\x18\x07 \x03(\x0b\x32\x1a.metagate.v1.HealthExampleB\x08\n\x06_shareB\x0c\n\n_threshold\"<\n\rHealthExample\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t2\xf8\x01\n\x0cTrustService\x12G\n\x08GetTrust\x12\x1c.metagate.v1.GetTrustRequest\x1a\x1d.metagate.v1.GetTrustResponse\x12S\n\x0cSetFrequency\x12 .metagate.v1.SetFrequencyRequest\x1a!.metagate.v1.SetFrequencyResponse\x12J\n\tGetHealth\x12\x1d.metagate.v1.GetHealthRequest\x1a\x1e.metagate.v1.GetHealthResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'metagate.v1.trust_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETTRUSTREQUEST']._serialized_start=65
-  _globals['_GETTRUSTREQUEST']._serialized_end=125
-  _globals['_GETTRUSTRESPONSE']._serialized_start=127
-  _globals['_GETTRUSTRESPONSE']._serialized_end=145
-  _globals['_SETFREQUENCYREQUEST']._serialized_start=147
-  _globals['_SETFREQUENCYREQUEST']._serialized_end=211
-  _globals['_SETFREQUENCYRESPONSE']._serialized_start=213
-  _globals['_SETFREQUENCYRESPONSE']._serialized_end=235
-  _globals['_GETHEALTHREQUEST']._serialized_start=237
-  _globals['_GETHEALTHREQUEST']._serialized_end=298
-  _globals['_GETHEALTHRESPONSE']._serialized_start=300
-  _globals['_GETHEALTHRESPONSE']._serialized_end=319
-  _globals['_TRUSTSERVICE']._serialized_start=322
-  _globals['_TRUSTSERVICE']._serialized_end=570
+  _globals['_GETTRUSTREQUEST']._serialized_start=130
+  _globals['_GETTRUSTREQUEST']._serialized_end=226
+  _globals['_GETTRUSTRESPONSE']._serialized_start=229
+  _globals['_GETTRUSTRESPONSE']._serialized_end=443
+  _globals['_FRESHNESS']._serialized_start=446
+  _globals['_FRESHNESS']._serialized_end=684
+  _globals['_DATAWRITE']._serialized_start=687
+  _globals['_DATAWRITE']._serialized_end=883
+  _globals['_QUALITY']._serialized_start=885
+  _globals['_QUALITY']._serialized_end=952
+  _globals['_CHECKRESULT']._serialized_start=954
+  _globals['_CHECKRESULT']._serialized_end=1031
+  _globals['_ENTRYAGE']._serialized_start=1034
+  _globals['_ENTRYAGE']._serialized_end=1215
+  _globals['_MEANINGREVIEW']._serialized_start=1218
+  _globals['_MEANINGREVIEW']._serialized_end=1392
+  _globals['_SETFREQUENCYREQUEST']._serialized_start=1395
+  _globals['_SETFREQUENCYREQUEST']._serialized_end=1563
+  _globals['_SETFREQUENCYRESPONSE']._serialized_start=1565
+  _globals['_SETFREQUENCYRESPONSE']._serialized_end=1623
+  _globals['_GETHEALTHREQUEST']._serialized_start=1625
+  _globals['_GETHEALTHREQUEST']._serialized_end=1744
+  _globals['_GETHEALTHRESPONSE']._serialized_start=1747
+  _globals['_GETHEALTHRESPONSE']._serialized_end=1890
+  _globals['_HEALTHSCORE']._serialized_start=1893
+  _globals['_HEALTHSCORE']._serialized_end=2082
+  _globals['_HEALTHEXAMPLE']._serialized_start=2084
+  _globals['_HEALTHEXAMPLE']._serialized_end=2144
+  _globals['_TRUSTSERVICE']._serialized_start=2147
+  _globals['_TRUSTSERVICE']._serialized_end=2395
 # @@protoc_insertion_point(module_scope)

@@ -3,8 +3,12 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
 from metagate.v1 import model_pb2 as _model_pb2
 import builtins as _builtins
 import sys
@@ -19,11 +23,17 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class GetTrustRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Asks about one asset."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NAME_FIELD_NUMBER: _builtins.int
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    MIN_REVISION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its full name."""
+    min_revision: _builtins.int
+    """As in `GetAssetRequest`."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who asks. Without one, the caller."""
@@ -31,11 +41,13 @@ class GetTrustRequest(_message.Message):
     def __init__(
         self,
         *,
+        name: _builtins.str = ...,
         principal: _model_pb2.Principal | None = ...,
+        min_revision: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["min_revision", b"min_revision", "name", b"name", "principal", b"principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -43,40 +55,356 @@ Global___GetTrustRequest: _TypeAlias = GetTrustRequest  # noqa: Y015
 
 @_typing.final
 class GetTrustResponse(_message.Message):
-    """PLACEHOLDER"""
+    """None of the four bears on another: data may be fresh and bad."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NAME_FIELD_NUMBER: _builtins.int
+    FRESHNESS_FIELD_NUMBER: _builtins.int
+    QUALITY_FIELD_NUMBER: _builtins.int
+    ENTRY_FIELD_NUMBER: _builtins.int
+    REVIEW_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The canonical name."""
+    @_builtins.property
+    def freshness(self) -> Global___Freshness:
+        """The data's age against its declared frequency."""
+
+    @_builtins.property
+    def quality(self) -> Global___Quality:
+        """How its checks came out."""
+
+    @_builtins.property
+    def entry(self) -> Global___EntryAge:
+        """The age of the catalog's own entry."""
+
+    @_builtins.property
+    def review(self) -> Global___MeaningReview:
+        """When its meaning was last reviewed."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What could not be looked at."""
+
     def __init__(
         self,
+        *,
+        name: _builtins.str = ...,
+        freshness: Global___Freshness | None = ...,
+        quality: Global___Quality | None = ...,
+        entry: Global___EntryAge | None = ...,
+        review: Global___MeaningReview | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "freshness", b"freshness", "quality", b"quality", "review", b"review"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "freshness", b"freshness", "name", b"name", "quality", b"quality", "review", b"review", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetTrustResponse: _TypeAlias = GetTrustResponse  # noqa: Y015
 
 @_typing.final
-class SetFrequencyRequest(_message.Message):
-    """PLACEHOLDER"""
+class Freshness(_message.Message):
+    """The age of an asset's data."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    PRINCIPAL_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    LAST_WRITE_FIELD_NUMBER: _builtins.int
+    AGE_FIELD_NUMBER: _builtins.int
+    FREQUENCY_FIELD_NUMBER: _builtins.int
+    FREQUENCY_SET_ON_FIELD_NUMBER: _builtins.int
+    WRITES_FIELD_NUMBER: _builtins.int
+    state: _builtins.str
+    """`fresh`, `late`, `static` or `unknown`."""
+    reason: _builtins.str
+    """For `unknown`: why, as a sentence."""
+    frequency_set_on: _builtins.str
+    """The name on which `SetFrequency` declared that. Empty for a registration's."""
     @_builtins.property
-    def principal(self) -> _model_pb2.Principal:
-        """Who asks. Without one, the caller."""
+    def last_write(self) -> Global___DataWrite:
+        """The write that the age is told from. Absent if none is known."""
+
+    @_builtins.property
+    def age(self) -> _duration_pb2.Duration:
+        """The time since `last_write`."""
+
+    @_builtins.property
+    def frequency(self) -> _duration_pb2.Duration:
+        """How often it should be written. Absent if that is not declared, or it is static."""
+
+    @_builtins.property
+    def writes(self) -> _containers.RepeatedCompositeFieldContainer[Global___DataWrite]:
+        """The last writes, newest first, with their volumes. A commit and the run that made it are both listed."""
 
     def __init__(
         self,
         *,
-        principal: _model_pb2.Principal | None = ...,
+        state: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        last_write: Global___DataWrite | None = ...,
+        age: _duration_pb2.Duration | None = ...,
+        frequency: _duration_pb2.Duration | None = ...,
+        frequency_set_on: _builtins.str = ...,
+        writes: _abc.Iterable[Global___DataWrite] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["age", b"age", "frequency", b"frequency", "last_write", b"last_write"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["age", b"age", "frequency", b"frequency", "frequency_set_on", b"frequency_set_on", "last_write", b"last_write", "reason", b"reason", "state", b"state", "writes", b"writes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Freshness: _TypeAlias = Freshness  # noqa: Y015
+
+@_typing.final
+class DataWrite(_message.Message):
+    """Evidence that data was written."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIME_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    JOB_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    BYTES_FIELD_NUMBER: _builtins.int
+    TIME_ESTIMATED_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """`openlineage`, `trino`, `registration` (as from dbt's run results), `commit` or `column`."""
+    job: _builtins.str
+    """For `openlineage`: the job's full name, if the principal may describe it."""
+    run_id: _builtins.str
+    """The id of that job's run, or of Trino's query."""
+    column: _builtins.str
+    """For `column`: the one whose newest value this is."""
+    rows: _builtins.int
+    """The rows written, if stated. Withheld from a principal under a row filter."""
+    bytes: _builtins.int
+    """The bytes written, likewise."""
+    time_estimated: _builtins.bool
+    """True when `time` is when Metagate heard of it, since its own was missing or in the future."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When."""
+
+    def __init__(
+        self,
+        *,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        source: _builtins.str = ...,
+        job: _builtins.str = ...,
+        run_id: _builtins.str = ...,
+        column: _builtins.str = ...,
+        rows: _builtins.int | None = ...,
+        bytes: _builtins.int | None = ...,
+        time_estimated: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bytes", b"_bytes", "_rows", b"_rows", "bytes", b"bytes", "rows", b"rows", "time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bytes", b"_bytes", "_rows", b"_rows", "bytes", b"bytes", "column", b"column", "job", b"job", "rows", b"rows", "run_id", b"run_id", "source", b"source", "time", b"time", "time_estimated", b"time_estimated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__bytes: _TypeAlias = _typing.Literal["bytes"]  # noqa: Y015
+    _WhichOneofArgType__bytes: _TypeAlias = _typing.Literal["_bytes", b"_bytes"]  # noqa: Y015
+    _WhichOneofReturnType__rows: _TypeAlias = _typing.Literal["rows"]  # noqa: Y015
+    _WhichOneofArgType__rows: _TypeAlias = _typing.Literal["_rows", b"_rows"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bytes) -> _WhichOneofReturnType__bytes | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rows) -> _WhichOneofReturnType__rows | None: ...
+
+Global___DataWrite: _TypeAlias = DataWrite  # noqa: Y015
+
+@_typing.final
+class Quality(_message.Message):
+    """What an asset's checks say."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
+    state: _builtins.str
+    """`bad` if a check failed, else `warned` if one warned, else `good` if one passed, else `unknown`."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___CheckResult]:
+        """The newest result of each, worst first. Those that could tell of a hidden column are left out, of `state` too."""
+
+    def __init__(
+        self,
+        *,
+        state: _builtins.str = ...,
+        results: _abc.Iterable[Global___CheckResult] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Quality: _TypeAlias = Quality  # noqa: Y015
+
+@_typing.final
+class CheckResult(_message.Message):
+    """The newest result of one check."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHECK_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    JOB_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """`openlineage`, or `registration` (as from dbt's tests)."""
+    job: _builtins.str
+    """As in `DataWrite`."""
+    @_builtins.property
+    def check(self) -> _model_pb2.Check:
+        """Its name, column, outcome and time."""
+
+    def __init__(
+        self,
+        *,
+        check: _model_pb2.Check | None = ...,
+        source: _builtins.str = ...,
+        job: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "job", b"job", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckResult: _TypeAlias = CheckResult  # noqa: Y015
+
+@_typing.final
+class EntryAge(_message.Message):
+    """How long ago a witness vouched for an asset's entry."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    WITNESS_FIELD_NUMBER: _builtins.int
+    CONFIRM_TIME_FIELD_NUMBER: _builtins.int
+    AGE_FIELD_NUMBER: _builtins.int
+    CHANGE_TIME_FIELD_NUMBER: _builtins.int
+    state: _builtins.str
+    """`current`, `stale` or `unknown`."""
+    witness: _builtins.str
+    """`crawl`, `registration` or `lineage`; `source` for a mounted asset that no crawl has found."""
+    @_builtins.property
+    def confirm_time(self) -> _timestamp_pb2.Timestamp:
+        """When it last did."""
+
+    @_builtins.property
+    def age(self) -> _duration_pb2.Duration:
+        """The time since then."""
+
+    @_builtins.property
+    def change_time(self) -> _timestamp_pb2.Timestamp:
+        """When the present schema was first seen, if it has a history."""
+
+    def __init__(
+        self,
+        *,
+        state: _builtins.str = ...,
+        witness: _builtins.str = ...,
+        confirm_time: _timestamp_pb2.Timestamp | None = ...,
+        age: _duration_pb2.Duration | None = ...,
+        change_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["age", b"age", "change_time", b"change_time", "confirm_time", b"confirm_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["age", b"age", "change_time", b"change_time", "confirm_time", b"confirm_time", "state", b"state", "witness", b"witness"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EntryAge: _TypeAlias = EntryAge  # noqa: Y015
+
+@_typing.final
+class MeaningReview(_message.Message):
+    """The last review of what an asset means."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    REVIEW_TIME_FIELD_NUMBER: _builtins.int
+    AGE_FIELD_NUMBER: _builtins.int
+    REVIEWER_FIELD_NUMBER: _builtins.int
+    PENDING_FIELD_NUMBER: _builtins.int
+    DEFINITION_FIELD_NUMBER: _builtins.int
+    state: _builtins.str
+    """`reviewed`, `overdue`, or `unknown` if it never was."""
+    reviewer: _builtins.str
+    """By whom."""
+    pending: _builtins.bool
+    """True when a new definition waits for review."""
+    definition: _builtins.str
+    """The definition in force."""
+    @_builtins.property
+    def review_time(self) -> _timestamp_pb2.Timestamp:
+        """When."""
+
+    @_builtins.property
+    def age(self) -> _duration_pb2.Duration:
+        """The time since then."""
+
+    def __init__(
+        self,
+        *,
+        state: _builtins.str = ...,
+        review_time: _timestamp_pb2.Timestamp | None = ...,
+        age: _duration_pb2.Duration | None = ...,
+        reviewer: _builtins.str = ...,
+        pending: _builtins.bool = ...,
+        definition: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["age", b"age", "review_time", b"review_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["age", b"age", "definition", b"definition", "pending", b"pending", "review_time", b"review_time", "reviewer", b"reviewer", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MeaningReview: _TypeAlias = MeaningReview  # noqa: Y015
+
+@_typing.final
+class SetFrequencyRequest(_message.Message):
+    """Declares a frequency or, with neither `frequency` nor `is_static`, takes one back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FREQUENCY_FIELD_NUMBER: _builtins.int
+    IS_STATIC_FIELD_NUMBER: _builtins.int
+    PRINCIPAL_FIELD_NUMBER: _builtins.int
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The full name of an asset or a namespace. It need not exist yet."""
+    is_static: _builtins.bool
+    """The data is not expected to change, whatever is declared above it."""
+    idempotency_key: _builtins.str
+    """As in `SetTagsRequest`."""
+    @_builtins.property
+    def frequency(self) -> _duration_pb2.Duration:
+        """From a second to ten years."""
+
+    @_builtins.property
+    def principal(self) -> _model_pb2.Principal:
+        """Who writes. Without one, the caller."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        frequency: _duration_pb2.Duration | None = ...,
+        is_static: _builtins.bool = ...,
+        principal: _model_pb2.Principal | None = ...,
+        idempotency_key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["frequency", b"frequency", "principal", b"principal"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["frequency", b"frequency", "idempotency_key", b"idempotency_key", "is_static", b"is_static", "name", b"name", "principal", b"principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -84,16 +412,27 @@ Global___SetFrequencyRequest: _TypeAlias = SetFrequencyRequest  # noqa: Y015
 
 @_typing.final
 class SetFrequencyResponse(_message.Message):
-    """PLACEHOLDER"""
+    """The outcome of `SetFrequency`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    REVISION_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """To pass as `min_revision`."""
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What is valid but probably not meant."""
+
     def __init__(
         self,
+        *,
+        revision: _builtins.int = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -101,11 +440,20 @@ Global___SetFrequencyResponse: _TypeAlias = SetFrequencyResponse  # noqa: Y015
 
 @_typing.final
 class GetHealthRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Asks for the catalog's scores."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NAME_FIELD_NUMBER: _builtins.int
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    MAX_EXAMPLES_FIELD_NUMBER: _builtins.int
+    MIN_REVISION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Only at and below this name. Empty for all."""
+    max_examples: _builtins.int
+    """How many examples of each score: 5 unless given, and 100 at most."""
+    min_revision: _builtins.int
+    """As in `GetAssetRequest`."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who asks. Without one, the caller."""
@@ -113,11 +461,14 @@ class GetHealthRequest(_message.Message):
     def __init__(
         self,
         *,
+        name: _builtins.str = ...,
         principal: _model_pb2.Principal | None = ...,
+        max_examples: _builtins.int = ...,
+        min_revision: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_examples", b"max_examples", "min_revision", b"min_revision", "name", b"name", "principal", b"principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -125,17 +476,133 @@ Global___GetHealthRequest: _TypeAlias = GetHealthRequest  # noqa: Y015
 
 @_typing.final
 class GetHealthResponse(_message.Message):
-    """PLACEHOLDER"""
+    """The catalog's scores."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NAME_FIELD_NUMBER: _builtins.int
+    HEALTHY_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    ASSETS_FIELD_NUMBER: _builtins.int
+    SAMPLED_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The canonical name."""
+    healthy: _builtins.bool
+    """True when no score is past its threshold."""
+    assets: _builtins.int
+    """How many assets were looked at."""
+    sampled: _builtins.bool
+    """True when those are a random part of all, so that the shares are estimates."""
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___HealthScore]:
+        """`coverage`, `unowned`, `flagged_owners`, `stale`, `late`, `failing`, `overdue_reviews` and
+        `orphaned_lineage`. Later releases may add others.
+        """
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What could not be looked at."""
+
     def __init__(
         self,
+        *,
+        name: _builtins.str = ...,
+        healthy: _builtins.bool = ...,
+        scores: _abc.Iterable[Global___HealthScore] | None = ...,
+        assets: _builtins.int = ...,
+        sampled: _builtins.bool = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assets", b"assets", "healthy", b"healthy", "name", b"name", "sampled", b"sampled", "scores", b"scores", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetHealthResponse: _TypeAlias = GetHealthResponse  # noqa: Y015
+
+@_typing.final
+class HealthScore(_message.Message):
+    """One measure of the catalog."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    THRESHOLD_FIELD_NUMBER: _builtins.int
+    BREACHED_FIELD_NUMBER: _builtins.int
+    EXAMPLES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Which."""
+    count: _builtins.int
+    """For `coverage`, the assets that are described. For the others, those that have the fault."""
+    total: _builtins.int
+    """The assets that the measure applies to."""
+    share: _builtins.float
+    """`count` over `total`. Absent when that is 0."""
+    threshold: _builtins.float
+    """The least share of `coverage`, and the most of the others. Absent when it is off."""
+    breached: _builtins.bool
+    """Whether `share` is past `threshold`."""
+    @_builtins.property
+    def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___HealthExample]:
+        """Some of the assets that make it worse."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        count: _builtins.int = ...,
+        total: _builtins.int = ...,
+        share: _builtins.float | None = ...,
+        threshold: _builtins.float | None = ...,
+        breached: _builtins.bool = ...,
+        examples: _abc.Iterable[Global___HealthExample] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "_threshold", b"_threshold", "share", b"share", "threshold", b"threshold"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "_threshold", b"_threshold", "breached", b"breached", "count", b"count", "examples", b"examples", "name", b"name", "share", b"share", "threshold", b"threshold", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__share: _TypeAlias = _typing.Literal["share"]  # noqa: Y015
+    _WhichOneofArgType__share: _TypeAlias = _typing.Literal["_share", b"_share"]  # noqa: Y015
+    _WhichOneofReturnType__threshold: _TypeAlias = _typing.Literal["threshold"]  # noqa: Y015
+    _WhichOneofArgType__threshold: _TypeAlias = _typing.Literal["_threshold", b"_threshold"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__share) -> _WhichOneofReturnType__share | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__threshold) -> _WhichOneofReturnType__threshold | None: ...
+
+Global___HealthScore: _TypeAlias = HealthScore  # noqa: Y015
+
+@_typing.final
+class HealthExample(_message.Message):
+    """An asset that makes a score worse."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its full name."""
+    owner: _builtins.str
+    """Its owner, if it has one."""
+    reason: _builtins.str
+    """What is wrong with it."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        owner: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "owner", b"owner", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HealthExample: _TypeAlias = HealthExample  # noqa: Y015

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class TrustServiceStub:
-    """PLACEHOLDER
+    """How far an asset can be trusted, and how healthy the catalog itself is.
     """
 
     def __init__(self, channel):
@@ -53,25 +53,25 @@ class TrustServiceStub:
 
 
 class TrustServiceServicer:
-    """PLACEHOLDER
+    """How far an asset can be trusted, and how healthy the catalog itself is.
     """
 
     def GetTrust(self, request, context):
-        """PLACEHOLDER
+        """Four separate things about one asset, each with its evidence.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SetFrequency(self, request, context):
-        """PLACEHOLDER
+        """Declares how often the data at and below a name is written. It needs `govern` there.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetHealth(self, request, context):
-        """PLACEHOLDER
+        """Scores the assets at and below a name that the principal may describe.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -104,7 +104,7 @@ def add_TrustServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class TrustService:
-    """PLACEHOLDER
+    """How far an asset can be trusted, and how healthy the catalog itself is.
     """
 
     @staticmethod

@@ -27,33 +27,33 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class TrustServiceStub:
-    """PLACEHOLDER"""
+    """How far an asset can be trusted, and how healthy the catalog itself is."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> TrustServiceAsyncStub: ...
     GetTrust: _grpc.UnaryUnaryMultiCallable[_trust_pb2.GetTrustRequest, _trust_pb2.GetTrustResponse]
-    """PLACEHOLDER"""
+    """Four separate things about one asset, each with its evidence."""
     SetFrequency: _grpc.UnaryUnaryMultiCallable[_trust_pb2.SetFrequencyRequest, _trust_pb2.SetFrequencyResponse]
-    """PLACEHOLDER"""
+    """Declares how often the data at and below a name is written. It needs `govern` there."""
     GetHealth: _grpc.UnaryUnaryMultiCallable[_trust_pb2.GetHealthRequest, _trust_pb2.GetHealthResponse]
-    """PLACEHOLDER"""
+    """Scores the assets at and below a name that the principal may describe."""
 
 @_typing.type_check_only
 class TrustServiceAsyncStub(TrustServiceStub):
-    """PLACEHOLDER"""
+    """How far an asset can be trusted, and how healthy the catalog itself is."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetTrust: _aio.UnaryUnaryMultiCallable[_trust_pb2.GetTrustRequest, _trust_pb2.GetTrustResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Four separate things about one asset, each with its evidence."""
     SetFrequency: _aio.UnaryUnaryMultiCallable[_trust_pb2.SetFrequencyRequest, _trust_pb2.SetFrequencyResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Declares how often the data at and below a name is written. It needs `govern` there."""
     GetHealth: _aio.UnaryUnaryMultiCallable[_trust_pb2.GetHealthRequest, _trust_pb2.GetHealthResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Scores the assets at and below a name that the principal may describe."""
 
 class TrustServiceServicer(metaclass=_abc_1.ABCMeta):
-    """PLACEHOLDER"""
+    """How far an asset can be trusted, and how healthy the catalog itself is."""
 
     @_abc_1.abstractmethod
     def GetTrust(
@@ -61,7 +61,7 @@ class TrustServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _trust_pb2.GetTrustRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_trust_pb2.GetTrustResponse, _abc.Awaitable[_trust_pb2.GetTrustResponse]]:
-        """PLACEHOLDER"""
+        """Four separate things about one asset, each with its evidence."""
 
     @_abc_1.abstractmethod
     def SetFrequency(
@@ -69,7 +69,7 @@ class TrustServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _trust_pb2.SetFrequencyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_trust_pb2.SetFrequencyResponse, _abc.Awaitable[_trust_pb2.SetFrequencyResponse]]:
-        """PLACEHOLDER"""
+        """Declares how often the data at and below a name is written. It needs `govern` there."""
 
     @_abc_1.abstractmethod
     def GetHealth(
@@ -77,6 +77,6 @@ class TrustServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _trust_pb2.GetHealthRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_trust_pb2.GetHealthResponse, _abc.Awaitable[_trust_pb2.GetHealthResponse]]:
-        """PLACEHOLDER"""
+        """Scores the assets at and below a name that the principal may describe."""
 
 def add_TrustServiceServicer_to_server(servicer: TrustServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

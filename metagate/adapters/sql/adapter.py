@@ -14,6 +14,7 @@ from metagate.adapters.sql.config import SqlConfig
 from metagate.adapters.sql.database import Database
 from metagate.adapters.sql.inspected import InspectedReader
 from metagate.adapters.sql.mysql import MysqlReader
+from metagate.adapters.sql.newest import newest_value
 from metagate.adapters.sql.postgres import PostgresReader
 from metagate.adapters.sql.reader import Reader
 from metagate.adapters.sql.sqlite import SqliteReader
@@ -64,13 +65,13 @@ class SqlAdapter(Adapter[SqlConfig], Sampling):
     def sample(
         self, path: Path, columns: Sequence[str], rows: int, length: int, call: Call
     ) -> list[list[str]]:
-        try:
-            return self._read(partial(_sample, columns, rows, length), path, call)
-        except Exception:
-            # A database's own words may quote a value, so they are neither passed on nor chained.
-            pass
-        call.remaining()
-        raise SourceRefused("its values could not be read; check that the mount's user may select from it")
+        return self._read_values(partial(_sample, columns, rows, length), path, call, "")
+
+    def newest(self, path: Path, column: str, call: Call) -> float | None:
+        def read(reader: Reader, spelled: Path) -> float | None:
+            return newest_value(reader.connection, spelled, column, call.remaining())
+
+        return self._read_values(read, path, call, f', and that "{column}" holds times')
 
     def aliases(self) -> list[Alias]:
         url = self.config.engine_url()
@@ -83,6 +84,17 @@ class SqlAdapter(Adapter[SqlConfig], Sampling):
 
     def close(self) -> None:
         self._database.close()
+
+    def _read_values(self, work: Callable[[Reader, Path], T], path: Path, call: Call, advice: str) -> T:
+        try:
+            return self._read(work, path, call)
+        except Exception:
+            # A database's own words may quote a value, so they are neither passed on nor chained.
+            pass
+        call.remaining()
+        raise SourceRefused(
+            f"its values could not be read; check that the mount's user may select from it{advice}"
+        )
 
     def _read(self, work: Callable[[Reader, Path], T], path: Path, call: Call) -> T:
         def run(connection: Connection) -> T:

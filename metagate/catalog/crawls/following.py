@@ -12,9 +12,10 @@ from metagate.catalog.crawls.reading import MOST_RETRIED, Reading, SourceDown
 from metagate.catalog.crawls.reconciling import Survey
 from metagate.catalog.jobs.asking import Asker
 from metagate.catalog.jobs.feed import Save
-from metagate.catalog.jobs.origin import COMPARING_FEEDS, Origin
+from metagate.catalog.jobs.origin import COMPARING_FEEDS, Origin, is_nameable
 from metagate.catalog.jobs.waiting import wait_for_event
 from metagate.catalog.jobs.walking import LEAVES
+from metagate.catalog.trust.commits import Seen
 from metagate.model.names import Path, format_name, parse_name
 from metagate.store.usage import most_used
 
@@ -51,6 +52,8 @@ class Follower:
                 dropped.add(old)
             if change.kind == "dropped":
                 dropped.add(path)
+        # Before the tables are read, so that a compaction is not first taken for a write.
+        await self._keep_commits(changes)
         reading = await self._read("feed", paths, dropped)
         unknown = {self._origin.canonical(one.path)[1:] for one in changes if one.kind == "unknown"}
         if () in unknown or any(row.kind not in LEAVES for row in (await reading.known(unknown)).values()):
@@ -117,6 +120,15 @@ class Follower:
         if absent or reading.met_container:
             self._survey_wanted.set()
         return reading
+
+    async def _keep_commits(self, changes: Sequence[Change]) -> None:
+        seen: dict[str, list[Seen]] = {}
+        for change in changes:
+            path = self._origin.canonical(change.path)
+            if change.commit and change.time and self._origin.selection.shows(path[1:]) and is_nameable(path):
+                seen.setdefault(format_name(path), []).append(Seen(change.time, change.commit))
+        if seen:
+            await asyncio.to_thread(self._ledger.keep_commits, seen, followed=True)
 
     def _used(self) -> list[Path]:
         with self._ledger.store.view() as view:

@@ -1,13 +1,14 @@
 """What the crawls of one mount have put into the inventory. Everything here blocks."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 
 from metagate.catalog.crawls.portraits import Portrait
 from metagate.catalog.inventory.sightings import CRAWL, GONE, put_sightings, withdraw_crawled
 from metagate.catalog.jobs.walking import LEAVES, Found
+from metagate.catalog.trust.commits import Seen, record_commits
 from metagate.model.names import fold
 from metagate.store import crawls
 from metagate.store.crawls import Crawled, Standing
@@ -76,6 +77,9 @@ class Ledger:
                 news.append(one)
         return sum(map(self._put, _portions(news))), worse
 
+    def keep_commits(self, seen: Mapping[str, Sequence[Seen]], *, followed: bool) -> None:
+        record_commits(self.store, self._intent, seen, followed)
+
     def drop(self, tops: Iterable[Crawled], asked: float) -> int:
         """With all below them. Gives how many went."""
         count, rest = 0, self.within(tops)
@@ -105,7 +109,7 @@ class Ledger:
     def _put(self, found: Sequence[Found[Portrait]]) -> int:
         rows, assets = [], {one.value.name: one.value.asset for one in found}
         for one in found:
-            name, parent, _, digest, grade = one.value
+            name, parent, _, digest, grade, _ = one.value
             kind = one.kind.replace("\x00", "\ufffd")
             rows.append(
                 Crawled(id_of(name), id_of(parent), self._mount, name, kind, digest, +grade, one.time)

@@ -38,12 +38,15 @@ class Portrait(NamedTuple):
     asset: Asset
     digest: str
     grade: Grade
+    committed: float = 0.0
+    """When its data last changed, if its source says."""
 
 
 def portray(origin: Origin, below: Path, given: Asset) -> Portrait:
     """As it is served, less what changes all the time, so that an unchanged asset costs no write."""
     path = origin.canonical(below)
     asset = as_served(given, path, origin.case, origin.selection)
+    committed = asset.update_time.ToMilliseconds() / 1000
     asset.ClearField("row_count")
     asset.ClearField("update_time")
     if asset.HasField("service"):
@@ -54,4 +57,4 @@ def portray(origin: Origin, below: Path, given: Asset) -> Portrait:
     approximate = any(warning.startswith(_STAND_IN) for warning in asset.warnings)
     grade = Grade.UNREAD if is_unread(asset) else Grade.APPROXIMATE if approximate else Grade.WHOLE
     digest = hashlib.blake2b(asset.SerializeToString(deterministic=True), digest_size=12).hexdigest()
-    return Portrait(format_name(path), format_name(path[:-1]), asset, digest, grade)
+    return Portrait(format_name(path), format_name(path[:-1]), asset, digest, grade, committed)

@@ -10,6 +10,7 @@ from metagate.catalog.crawls.progress import Progress
 from metagate.catalog.jobs.asking import Asker
 from metagate.catalog.jobs.origin import is_nameable
 from metagate.catalog.jobs.walking import LEAVES, MOST_THREADS, Children, Found, Walk
+from metagate.catalog.trust.commits import Seen
 from metagate.model.errors import MetagateError, NotFound, SourceRefused
 from metagate.model.names import Path, format_name
 from metagate.store.crawls import Crawled
@@ -66,6 +67,10 @@ class Reading(Walk[Portrait]):
 
     async def take(self, found: Sequence[Found[Portrait]]) -> None:
         changed, worse = await asyncio.to_thread(self._ledger.keep, found)
+        if commits := {
+            one.value.name: [Seen(one.value.committed)] for one in found if one.value.committed > 0
+        }:
+            await asyncio.to_thread(self._ledger.keep_commits, commits, followed=bool(self._origin.watch))
         self.progress.read += len(found)
         self.progress.changed += changed
         self.met_container |= bool(changed) and any(one.kind not in LEAVES for one in found)

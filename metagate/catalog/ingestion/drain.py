@@ -18,11 +18,13 @@ from sqlalchemy.exc import OperationalError
 from metagate.catalog.ingestion.accepting import OPENLINEAGE, TRINO
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.lineage.recording import record
+from metagate.catalog.trust.heard import News, hear, record_news
 from metagate.lineage import openlineage, trino
 from metagate.lineage.runs import Run, packed_statement_of, unpack, with_run
+from metagate.lineage.signals import Progress, Signal, worth_keeping
 from metagate.lineage.statements import Statement
 from metagate.model.errors import Aborted, MetagateError
-from metagate.store import dead_letters, inbox
+from metagate.store import census, dead_letters, inbox
 from metagate.store.dead_letters import Letter
 from metagate.store.inbox import Event
 from metagate.store.inventory import id_of
@@ -40,6 +42,9 @@ _READ_SECONDS = 0.5
 _REST_SECONDS = 0.008
 # PostgreSQL's classes for bad data, a broken constraint and a limit.
 _STATES_OF_VALUES = ("22", "23", "54")
+# A statement that is only repeated gets a new time this often, from which the age of its nodes is told.
+_CONFIRM_SECONDS = 3600.0
+_NEWS_AT_ONCE = 2_000
 _INTENT = Intent("ingest")
 _READERS = {OPENLINEAGE: openlineage.read_event, TRINO: trino.read_query}
 
@@ -52,6 +57,7 @@ class _Kept(Struct, gc=False):
     runs: list[Run] = []
     recorded: float = 0.0
     """The time of its statement in the graph, which must always grow."""
+    progress: list[Progress] = []
 
 
 class _Read(Struct, gc=False):
@@ -60,6 +66,7 @@ class _Read(Struct, gc=False):
     parcel: bytes
     place: int
     run: Run
+    signal: Signal | None
 
     @property
     def event(self) -> Event:
@@ -73,6 +80,9 @@ class _Update(Struct, gc=False):
     """None if the graph has it."""
     weight: int
     reads: list[_Read]
+    news: list[News]
+    confirmed: float
+    """If not 0, when it said again what the graph has."""
 
 
 class _Unwritable(Exception):
@@ -105,24 +115,32 @@ class Drain:
             )
         self._letters, last, count, end = [], -1, 0, time.thread_time() + _READ_SECONDS
         by_reporter: dict[str, list[_Read]] = {}
-        room = BYTES_AT_ONCE
+        room, told, news = BYTES_AT_ONCE, list[Signal](), list[News]()
         for last, accepted, parcel in parcels:  # noqa: B007
             for place, event in enumerate(inbox.unpack(parcel)):
                 count, room = count + 1, room - len(event.data)
-                if run := self._read(event, accepted):
-                    by_reporter.setdefault(run.reporter, []).append(_Read(parcel, place, run))
+                run = self._read(event, accepted, told)
+                signal = told.pop() if told else None
+                if run:
+                    by_reporter.setdefault(run.reporter, []).append(_Read(parcel, place, run, signal))
+                elif signal:
+                    hear([], signal, news)
             if room <= 0 or time.thread_time() > end:
                 break
         if count:
             self._write_all(self._updates({id_of(name): reads for name, reads in by_reporter.items()}))
+            for start in range(0, len(news), _NEWS_AT_ONCE):
+                with self._turn() as transaction:
+                    record_news(transaction, self._names, news[start : start + _NEWS_AT_ONCE], time.time())
             self._finish(last)
         self.is_behind = 0 < count < waiting
         return count
 
-    def _read(self, event: Event, accepted: float) -> Run | None:
+    def _read(self, event: Event, accepted: float, told: list[Signal]) -> Run | None:
         try:
-            return _READERS[event.format](event.data, accepted)
+            return _READERS[event.format](event.data, accepted, told.append)
         except Exception as error:
+            told.clear()
             self._bury(event, accepted, error)
             return None
 
@@ -132,10 +150,12 @@ class Drain:
         updates = []
         for reporter, reads in by_reporter.items():
             kept = _decode(stored[reporter]) if reporter in stored else _Kept()
-            runs, used = kept.runs, []
+            runs, used, news, confirmed = kept.runs, [], list[News](), 0.0
             for read in reads:
                 try:
                     runs = with_run(runs, read.run)
+                    if read.signal:
+                        hear(kept.progress, read.signal, news)
                     used.append(read)
                 except Exception as error:
                     self._bury(read.event, read.run.accepted, error)
@@ -146,8 +166,11 @@ class Drain:
                 said = unpack(packed)
                 kept.recorded = max(kept.recorded + 0.001, used[-1].run.accepted)
                 statement, weight = replace(said, time=kept.recorded), _weight_of(said)
-            data = msgspec.msgpack.encode(_Kept(runs, kept.recorded))
-            updates.append(_Update(reporter, data, statement, weight + len(data) // 2_000, used))
+            elif used[-1].run.accepted > kept.recorded + _CONFIRM_SECONDS:
+                kept.recorded = confirmed = used[-1].run.accepted
+            data = msgspec.msgpack.encode(_Kept(runs, kept.recorded, worth_keeping(kept.progress)))
+            weight += len(data) // 2_000 + len(news) // 2
+            updates.append(_Update(reporter, data, statement, weight, used, news, confirmed))
         return updates
 
     def _write_all(self, updates: list[_Update]) -> None:
@@ -181,6 +204,10 @@ class Drain:
             try:
                 if statements := [one.statement for one in updates if one.statement]:
                     record(transaction, self._names, statements)
+                if confirmed := {one.reporter: one.confirmed for one in updates if one.confirmed}:
+                    census.confirm_reports(transaction, confirmed, min(confirmed.values()))
+                if news := [item for one in updates for item in one.news]:
+                    record_news(transaction, self._names, news, time.time())
             except Exception as error:
                 if _is_outage(error):
                     raise

@@ -22,6 +22,7 @@ from metagate.catalog.jobs.renames import follow_renames
 from metagate.catalog.mount import watch_seconds
 from metagate.catalog.mounts import Wanted
 from metagate.catalog.settings import MountSettings
+from metagate.catalog.trust import probing
 from metagate.store.store import Store
 
 # In place of a mount's name, for the jobs that concern them all.
@@ -94,3 +95,5 @@ def _jobs(settings: MountSettings, adapter: Adapter[Any], bell: Bell) -> Iterato
         yield "crawl", partial(crawl, bell=bell)
     if settings.sample_values:
         yield "sample_values", sample_values
+    if settings.timestamp_columns:
+        yield probing.JOB, probing.read_timestamps

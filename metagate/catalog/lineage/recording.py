@@ -16,9 +16,10 @@ from metagate.catalog.lineage.edges import edges_of
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.lineage.portraits import name_in, portrait, saying
 from metagate.catalog.lineage.resolving import Known, Resolved, known_as, resolve, symlinks
+from metagate.lineage.signals import key_of
 from metagate.lineage.statements import Node, Ref, Statement
 from metagate.model import kinds
-from metagate.store import graph, graph_names
+from metagate.store import graph, graph_names, trust
 from metagate.store.graph import Edge, Report
 from metagate.store.graph_names import Fact
 from metagate.store.inventory import id_of
@@ -111,6 +112,8 @@ def _write(transaction: Transaction, names: Names, drafts: Sequence[_Draft]) -> 
     graph_names.mark_misnamed(transaction, {fact.subject for fact in tally.write(transaction)})
     resolved = resolve(transaction, names, {known for draft in drafts for known in draft.datasets.values()})
     _write_resolved(transaction, names, naming, drafts, resolved)
+    # What events have said of a dataset's contents follows its name.
+    trust.move_evidence(transaction, {key_of(known[0]): id_of(one.name) for known, one in resolved.items()})
 
 
 def _write_resolved(

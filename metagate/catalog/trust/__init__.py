@@ -1,1 +1,1 @@
-"""PLACEHOLDER"""
+"""How far each asset can be trusted, and how healthy the catalog itself is."""

@@ -1,7 +1,50 @@
-"""PLACEHOLDER"""
+"""The `health` section of the configuration."""
 
-from metagate.formats.fields import Section
+import math
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from metagate.formats.fields import Duration, Section, is_off, named
+
+
+def _share(value: Any) -> float:
+    text = str(value).strip()
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = math.nan
+    if not 0 <= share <= 1:
+        raise ValueError(f"{named('cannot read', value)}; write a share from 0% to 100%, like 20% or 0.2")
+    return share
+
+
+Threshold = Annotated[float | None, BeforeValidator(lambda value: None if is_off(value) else _share(value))]
+Span = Annotated[Duration, Field(gt=0)]
+
+
+class Thresholds(Section):
+    """The least share for `coverage`, and the most for the others. Replies have them in this order."""
+
+    coverage: Threshold = 0.5
+    unowned: Threshold = 0.2
+    flagged_owners: Threshold = 0.05
+    stale: Threshold = 0.1
+    late: Threshold = 0.05
+    failing: Threshold = 0.05
+    overdue_reviews: Threshold = 0.2
+    orphaned_lineage: Threshold = 0.25
 
 
 class HealthSettings(Section):
-    pass
+    interval: Annotated[Duration, BeforeValidator(lambda value: 0 if is_off(value) else value)] = 300.0
+    """Seconds between looks for breaches: 0 for none, and so no events."""
+    grace: Annotated[float, BeforeValidator(_share)] = 0.1
+    """The share of its frequency by which data may be overdue before it is late."""
+    entry_age: Span = 30 * 86_400.0
+    review_age: Span = 180 * 86_400.0
+    max_events: Annotated[int, Field(ge=0, le=1_000)] = 50
+    """About single assets, in one look. One more event stands for the rest."""
+    thresholds: Annotated[Thresholds, BeforeValidator(lambda value: {} if value is None else value)] = (
+        Thresholds()
+    )

@@ -137,10 +137,18 @@ class Result(Struct):
     unique_id: str
     status: str | None = None
     timing: list[_Timing] = field(default_factory=list)
+    adapter_response: dict[str, Any] | None = None
 
 
 class _Results(Struct):
     results: list[Result]
+    args: dict[str, Any] | None = None
+
+    @property
+    def has_built(self) -> bool:
+        """`compile` and `docs generate` give `success` too, and `--empty` builds without data."""
+        args = self.args or {}
+        return args.get("which") in ("run", "build", "seed", "snapshot", "retry") and not args.get("empty")
 
 
 class Artifacts(NamedTuple):
@@ -151,6 +159,8 @@ class Artifacts(NamedTuple):
     columns: dict[str, list[Found]]
     results: dict[str, Result]
     warnings: list[str]
+    has_built: bool = False
+    """Whether `results` are of a command that writes data."""
 
     @property
     def database(self) -> str:
@@ -177,7 +187,7 @@ def read_artifacts(given: Path) -> Artifacts:
             node.resource_type, nodes[key] = section.removesuffix("s"), node
     if not nodes:
         raise InvalidFile([f"{path}: it has no models, and would take back all that the project registered"])
-    columns, results = {}, {}
+    columns, results, has_built = {}, {}, False
     if (beside := path.with_name("catalog.json")).exists():
         catalog = _converted(beside, _read(beside, "catalog")[0], _Catalog)
         for key, table in (catalog.nodes | catalog.sources).items():
@@ -186,9 +196,11 @@ def read_artifacts(given: Path) -> Artifacts:
             columns[key] = sorted(own, key=lambda one: one.index)
     if (beside := path.with_name("run_results.json")).exists():
         ran = _converted(beside, _read(beside, "run-results")[0], _Results)
-        results = {one.unique_id: one for one in ran.results}
+        results, has_built = {one.unique_id: one for one in ran.results}, ran.has_built
     adapter = manifest.metadata.adapter_type or ""
-    return Artifacts(_project_name(manifest.metadata, nodes), adapter, nodes, columns, results, warnings)
+    return Artifacts(
+        _project_name(manifest.metadata, nodes), adapter, nodes, columns, results, warnings, has_built
+    )
 
 
 def _is_field(name: str, columns: dict[str, Found]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from metagate.lineage.dbt.artifacts import Artifacts, Node
+from metagate.lineage.dbt.builds import add_build
 from metagate.lineage.dbt.checks import checks_by_node
 from metagate.lineage.dbt.facts import asset_of, described, tidy
 from metagate.lineage.dbt.metrics import Metrics
@@ -65,6 +66,7 @@ class Project:
                 made = [Column(name=name, nullable=True) for name in self._made.get(ref, ())]
                 new.asset.columns.extend(described(node, self._stored(ref) or made))
             new.asset.checks.extend(checks.get(key, ()))
+            add_build(new, key, self._artifacts)
             if ref in found:
                 # A source may stand for a seed or a model, which then speaks first.
                 pair = (found[ref], new) if node.resource_type == "source" else (new, found[ref])

@@ -1,6 +1,7 @@
 """What one event says. Only its names and its time must be right."""
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from metagate.lineage.memo import Memo
 from metagate.lineage.openlineage import facets
 from metagate.lineage.openlineage.columns import Aliases, column_links, explicit_links, ref_of
 from metagate.lineage.openlineage.facets import Facets, Named
+from metagate.lineage.openlineage.quality import assertions_in, with_statistics
 from metagate.lineage.openlineage.queries import guessed_links
 from metagate.lineage.runs import (
     MOST_DATASETS,
@@ -24,6 +26,7 @@ from metagate.lineage.runs import (
     join_nodes,
     pack,
 )
+from metagate.lineage.signals import NO_JOB, Assertion, Dataset, Signal, Step, believed, packed
 from metagate.lineage.statements import OWN, Link, Node, Ref, Statement
 from metagate.model import kinds, limits
 from metagate.model.errors import InvalidArgument
@@ -39,10 +42,18 @@ _OUTCOMES = {
     "ABORT": Outcome.FAILED,
 }
 _ENDLESS = ("STREAMING", "SERVICE")
+_STEPS = {"START": Step.START, "COMPLETE": Step.COMPLETE, "FAIL": Step.FAIL, "ABORT": Step.FAIL}
+_SOURCE = "openlineage"
+_EMPTY = Raw(b"{}")
+_DATASET_BYTES, _ASSERTION_BYTES = 250, 250
+
+_Checked = tuple[tuple[Dataset, tuple[Assertion, ...]], ...]
 
 
-class _Entity(Named):
-    facets: Raw = Raw(b"{}")
+class _Entity(Named, rename="camel", omit_defaults=True):
+    facets: Raw = _EMPTY
+    input_facets: Raw = _EMPTY
+    output_facets: Raw = _EMPTY
 
 
 class _Run(Struct, rename="camel", gc=False):
@@ -68,6 +79,10 @@ class _Dataset(NamedTuple):
     node: Node
     facets: Facets
 
+    @property
+    def named(self) -> Dataset:
+        return Dataset.named(self.node.ref, self.node.aliases)
+
 
 class _Content(Struct, gc=False):
     """What a job event says, whatever its run and its time."""
@@ -75,6 +90,17 @@ class _Content(Struct, gc=False):
     said: Raw
     guessed: Raw
     is_endless: bool
+    job: Raw
+    outputs: tuple[Dataset, ...]
+    checked: _Checked
+
+    @property
+    def size(self) -> int:
+        size = (
+            len(self.said) + len(self.guessed) + sum(_DATASET_BYTES + len(one.names) for one in self.outputs)
+        )
+        assertions = (one for _, some in self.checked for one in some)
+        return size + sum(_ASSERTION_BYTES + len(one.name) + len(one.column) for one in assertions)
 
 
 _HEAD, _EVENT = msgspec.json.Decoder(_Head), msgspec.json.Decoder(_Event)
@@ -92,12 +118,12 @@ def job_of(data: bytes) -> Ref | None:
     return None
 
 
-def read_event(data: bytes, accepted: float) -> Run:
-    """Raises `InvalidArgument`."""
+def read_event(data: bytes, accepted: float, tell: Callable[[Signal], None] = lambda _: None) -> Run:
+    """`tell` gets what it says of the data itself, if anything. Raises `InvalidArgument`."""
     event = decode(_EVENT, data)
     time = read_time("eventTime", event.event_time) if event.event_time else accepted
     if event.job:
-        return _of_job(event, event.job, time, accepted)
+        return _of_job(event, event.job, time, accepted, tell)
     if not event.dataset:
         raise InvalidArgument(_NO_SUBJECT)
     dataset = _dataset(event.dataset, "the dataset")
@@ -109,36 +135,91 @@ def read_event(data: bytes, accepted: float) -> Run:
         outputs=(dataset.node,),
         links=links,
     )
+    if checked := _checked([dataset]):
+        moment = believed(time if event.event_time else None, accepted)
+        tell(Signal(_SOURCE, NO_JOB, repr(time), Step.OTHER, *moment, (), checked))
     return Run(repr(time), time, accepted, Outcome.SUCCEEDED, pack(said))
 
 
-def _of_job(event: _Event, job: _Entity, time: float, accepted: float) -> Run:
-    # Most runs say what the last one said.
-    parts = job, event.inputs or [], event.outputs or []
+def _of_job(event: _Event, job: _Entity, time: float, accepted: float, tell: Callable[[Signal], None]) -> Run:
+    inputs, outputs = event.inputs or [], event.outputs or []
+    # Most runs say what the last one said, but for these.
+    of_inputs, of_outputs = _take_run_facets(inputs), _take_run_facets(outputs)
+    parts = job, inputs, outputs
     if not (content := _contents.get(key := hashlib.sha256(msgspec.json.encode(parts)).digest())):
         content = _content(*parts)
-        _contents.put(key, content, len(content.said) + len(content.guessed))
+        _contents.put(key, content, content.size)
     run = event.run and event.run.run_id
-    outcome = _OUTCOMES.get((event.event_type or "").upper() if run else "", Outcome.OPEN)
+    kind = (event.event_type or "").upper() if run else ""
+    outcome = _OUTCOMES.get(kind, Outcome.OPEN)
+    written, checked = content.outputs, content.checked
+    if of_outputs:
+        written = tuple(
+            with_statistics(one, of_outputs[at]) if at in of_outputs else one
+            for at, one in enumerate(written)
+        )
+        checked += tuple(
+            (written[at], some) for at, own in of_outputs.items() if (some := assertions_in(own))
+        )
+    for at, own in of_inputs.items():
+        if some := assertions_in(own):
+            checked += ((_dataset(inputs[at], "an input").named, some),)
+    if run or checked:
+        moment, is_guessed = believed(time if event.event_time else None, accepted)
+        step = _STEPS.get(kind, Step.OTHER)
+        tell(
+            Signal(
+                _SOURCE,
+                content.job,
+                run or repr(time),
+                step,
+                moment,
+                is_guessed,
+                written if run else (),
+                checked,
+            )
+        )
     # A stream never completes, so its new run must count from the start.
     if outcome is Outcome.OPEN and content.is_endless:
         outcome = Outcome.SUCCEEDED
     return Run(run or repr(time), time, accepted, outcome, content.said, content.guessed)
 
 
+def _take_run_facets(entities: list[_Entity]) -> dict[int, Facets]:
+    """By place, for those that have any. The entities lose them."""
+    taken = {}
+    for at, one in enumerate(entities):
+        if one.input_facets is not _EMPTY or one.output_facets is not _EMPTY:
+            if len(raw := max(one.input_facets, one.output_facets, key=len)) > len(b"null"):
+                taken[at] = Facets(raw)
+            one.input_facets = one.output_facets = _EMPTY
+    return taken
+
+
+def _checked(datasets: list[_Dataset]) -> _Checked:
+    return tuple((one.named, some) for one in datasets if (some := assertions_in(one.facets)))
+
+
 def _content(job: _Entity, inputs: list[_Entity], outputs: list[_Entity]) -> _Content:
     limits.require_within("datasets", len(inputs) + len(outputs), MOST_DATASETS)
     own = Facets(job.facets)
-    said = _statement(
-        _described(Node(_job_ref(job)), own),
-        own,
+    node = _described(Node(_job_ref(job)), own)
+    read, written = (
         [_dataset(one, "an input") for one in inputs],
         [_dataset(one, "an output") for one in outputs],
     )
+    said = _statement(node, own, read, written)
     unexplained = {node.ref for node in said.outputs} - {one.target for one in said.links if one.flows}
     sql, kind = own.get("sql", facets.Sql) if unexplained else None, own.get("jobType", facets.JobType)
     guessed = guessed_links(sql.query, sql.dialect or "", said) if sql else ()
-    return _Content(pack(said), pack(guessed), bool(kind and kind.processing_type.upper() in _ENDLESS))
+    return _Content(
+        pack(said),
+        pack(guessed),
+        bool(kind and kind.processing_type.upper() in _ENDLESS),
+        packed(node.ref),
+        tuple(with_statistics(one.named, one.facets) for one in written),
+        _checked(read + written),
+    )
 
 
 def _statement(job: Node, own: Facets, inputs: list[_Dataset], outputs: list[_Dataset]) -> Statement:

@@ -58,6 +58,28 @@ class Sql(Facet):
     dialect: str | None = None
 
 
+class LifecycleStateChange(Facet):
+    lifecycle_state_change: str
+
+
+class OutputStatistics(Facet):
+    row_count: int | float | None = None
+    size: int | float | None = None
+
+
+class Assertion(Struct, rename="camel", gc=False):
+    assertion: str | None = None
+    expectation_type: str | None = None
+    name: str | None = None
+    success: bool | None = None
+    column: str | None = None
+    severity: str | None = None
+
+
+class Assertions(Facet):
+    assertions: list[Assertion]
+
+
 class Transformation(Struct, frozen=True, gc=False):
     type: Word | None = None
     subtype: Word | None = None
