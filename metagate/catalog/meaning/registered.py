@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from metagate.catalog.meaning.proposing import Proposals, in_state
-from metagate.catalog.meaning.texts import DEFINITION_LENGTH, tidy
+from metagate.catalog.meaning.texts import tidy
 from metagate.catalog.registration.claims import Claim, label
+from metagate.model.limits import DEFINITION_LENGTH
 from metagate.store.definitions import IN_FORCE, PENDING, REJECTED, place_of
 from metagate.store.transaction import Transaction
 

@@ -7,7 +7,6 @@ from difflib import SequenceMatcher
 from metagate.model.errors import InvalidArgument
 from metagate.store.records import digest
 
-DEFINITION_LENGTH = 16_384
 COMMENT_LENGTH = 4_096
 
 _QUOTED_LENGTH = 300
@@ -33,6 +32,10 @@ def quoted(text: str) -> str:
     """On one line, and short enough for a sentence."""
     line = " ".join(text.split())
     return f'"{line if len(line) <= _QUOTED_LENGTH else line[: _QUOTED_LENGTH - 1] + "…"}"'
+
+
+def title_of(name: str, column: str) -> str:
+    return f"the column {column} of {name}" if column else name
 
 
 def diff(before: str, after: str) -> list[str]:
