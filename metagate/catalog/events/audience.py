@@ -15,7 +15,7 @@ from metagate.catalog.events.records import (
     put_changes,
     shared_start,
 )
-from metagate.catalog.inventory.differences import schema_changes
+from metagate.compatibility.differences import schema_changes
 from metagate.catalog.serving import Serving
 from metagate.catalog.state.pictures import Picture
 from metagate.model.errors import Unavailable

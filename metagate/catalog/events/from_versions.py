@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from metagate.catalog.events.reaches import Owners, walks_for
 from metagate.catalog.events.records import ASSET_DROPPED, SCHEMA_CHANGED, Record, put_changes
-from metagate.catalog.inventory.differences import schema_changes
+from metagate.compatibility.differences import schema_changes
 from metagate.catalog.state.pictures import Picture
 from metagate.store import inventory
 from metagate.store.inventory import Version

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from metagate.catalog.events.records import Reach
 from metagate.catalog.lineage.walks import affected_ids
+from metagate.catalog.ownership.effective import owners_of
 from metagate.catalog.state.pictures import Picture
 from metagate.model.names import parse_name
 from metagate.policy.facts import Facts
 from metagate.store import inventory
-from metagate.store.inventory import Listed, id_of
+from metagate.store.inventory import id_of
 from metagate.store.view import View
 from metagate.v1.model_pb2 import SchemaChange
 
@@ -37,8 +38,7 @@ class Owners:
     def of_name(self, name: str) -> str:
         """It need not be in the inventory."""
         number = id_of(name)
-        asset = inventory.listed(self._view, [number]).get(number) or Listed(number, name, "", "", "")
-        return self._of([asset])[number]
+        return self._of([number])[number] or Facts(self._picture.index, parse_name(name)).owner
 
     def reaches(self, asset: int, groups: Sequence[Sequence[str]]) -> list[Reach]:
         found = (self._reach(asset, columns) for columns in groups)
@@ -48,7 +48,7 @@ class Owners:
         ids = affected_ids(self._view, asset, columns, MOST_AFFECTED + 1)
         found, truncated = inventory.listed(self._view, ids), len(ids) > MOST_AFFECTED
         present = [one for one in map(found.get, ids) if one and one.witness]
-        owners, owned = self._of(present), dict[str, list[str]]()
+        owners, owned = self._of([one.id for one in present]), dict[str, list[str]]()
         for one in present:
             if not (owner := owners[one.id]):
                 continue
@@ -58,8 +58,7 @@ class Owners:
                 names.append(one.name)
         return Reach(columns, owned, truncated)
 
-    def _of(self, assets: Sequence[Listed]) -> dict[int, str]:
-        for one in assets:
-            if one.id not in self._known:
-                self._known[one.id] = Facts(self._picture.index, parse_name(one.name)).owner or one.owner
+    def _of(self, ids: Sequence[int]) -> dict[int, str]:
+        if new := [number for number in ids if number not in self._known]:
+            self._known |= dict.fromkeys(new, "") | owners_of(self._view, self._picture, new)
         return self._known
