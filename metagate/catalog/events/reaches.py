@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from metagate.catalog.events.records import Reach
 from metagate.catalog.lineage.walks import affected_ids
 from metagate.catalog.ownership.effective import owners_of
+from metagate.catalog.ownership.inheritance import own_owner
 from metagate.catalog.state.pictures import Picture
-from metagate.model.names import parse_name
-from metagate.policy.facts import Facts
 from metagate.store import inventory
 from metagate.store.inventory import id_of
 from metagate.store.view import View
@@ -36,9 +35,12 @@ class Owners:
         self._known: dict[int, str] = {}
 
     def of_name(self, name: str) -> str:
-        """It need not be in the inventory."""
+        """It may be gone, or never have been in the inventory."""
         number = id_of(name)
-        return self._of([number])[number] or Facts(self._picture.index, parse_name(name)).owner
+        if owner := self._of([number])[number]:
+            return owner
+        last = inventory.listed(self._view, [number]).get(number)
+        return own_owner(self._picture.index, name, last.owner if last else "")
 
     def reaches(self, asset: int, groups: Sequence[Sequence[str]]) -> list[Reach]:
         found = (self._reach(asset, columns) for columns in groups)
