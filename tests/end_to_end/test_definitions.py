@@ -8,8 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from metagate.catalog.events.notices import announce
 from metagate.client import make_principal
 from metagate.model.errors import Aborted, InvalidArgument, MetagateError, NotFound, PermissionDenied
+from metagate.store.records import Intent
+from metagate.store.store import Store
+from metagate.v1.events_pb2 import Event
 from metagate.v1.registration_pb2 import Registration
 from tests.catalog.events.feed import connect, listed, now, since
 from tests.cli.conftest import metagate  # noqa: F401
@@ -246,3 +250,24 @@ def test_bad_input_is_refused_with_its_cause(site):
             call()
     with pytest.raises(NotFound, match="has no version 9; nothing waits"):
         client.review_definition(name, "approve", 9)
+
+
+def test_what_any_write_announces_is_shown_only_as_far_as_the_reader_may_describe(site):
+    name, guest = "app.announced", make_principal("guest")
+    boards = [board("bi.fraud", "group:fraud", name, "ssn"), board("bi.maps", "group:field", name, "region")]
+    site.ci.register_assets([table(name), *boards])
+    cursor, removed = now(site.admin), [{"kind": "removed", "column": one} for one in ("ssn", "region")]
+    with closing(Store(site.server.folder / "metagate.db")) as store, store.write(Intent("test")) as transaction:
+        events = [
+            Event(type="change_overridden", name=name, changes=removed, summary="ssn goes"),
+            Event(type="change_overridden", name=name, changes=removed[:1]),
+            Event(type="health_breached", summary="of the whole catalog"),
+        ]
+        announce(transaction, events + [Event(type="owner_changed", name=f"app.t{at}") for at in range(2_001)])
+    both, _, health, many = since(site.admin, cursor)
+    assert both.affected_owners == ["group:field", "group:fraud", "group:sales"]
+    assert (health.summary, many.name, many.truncated) == ("of the whole catalog", "app", True)
+    [seen] = listed(site.admin, cursor, principal=guest)
+    assert ([change.column for change in seen.changes], seen.summary) == (["region"], "")
+    assert seen.affected_owners == ["group:field", "group:sales"]
+    assert [event.name for event in listed(site.admin, cursor, name="app.t7")] == ["app"]

@@ -13,6 +13,7 @@ from metagate.catalog.governance.annotations import find_annotation, same_under
 from metagate.catalog.jobs.attempts import Attempts
 from metagate.catalog.jobs.feed import Feed, Save
 from metagate.catalog.jobs.origin import Origin, is_nameable
+from metagate.catalog.meaning.renaming import carry_definitions
 from metagate.catalog.state.entries import (
     ANNOTATIONS,
     FILE_OWNERS,
@@ -83,6 +84,7 @@ class Rename:
         for name, imported in list(self._moved(SOURCE_TAGS)):
             self._keep(SourceTags(name, imported.column), {*imported.tags, *imported.kept})
         follow_rename(self._transaction, self._old, self._new)
+        carry_definitions(self._transaction, self._old, self._new)
 
     def _annotate(self, given: Annotation) -> None:
         _, old = find_annotation(self._transaction, Annotation(given.name, given.column), self._same)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from metagate.catalog.meaning.registered import hold_definitions
+from metagate.catalog.meaning.renaming import carry_definitions
 from metagate.catalog.meaning.reviewing import Ruling, review
 from metagate.catalog.meaning.reviews import last_reviews
 from metagate.catalog.meaning.texts import diff, gist_of
@@ -127,3 +128,18 @@ def test_a_diff_holds_both_texts_whole(count):
     lines = diff(before, after)
     assert [line[2:] for line in lines if line[0] != "+"] == before.splitlines()
     assert [line[2:] for line in lines if line[0] != "-"] == after.splitlines()
+
+
+def test_a_renamed_asset_takes_its_definition_along_unless_the_new_name_has_one(site):
+    site.deploy("gross")
+    site.review("approve", 1)
+    site.deploy("other", names=["shop.taken", "shop.revenue2"])
+    with site.store.write(Intent("rename")) as transaction:
+        for new in ("sales", "taken"):
+            carry_definitions(transaction, ("shop", "revenue"), ("shop", new))
+    assert [(row.name, row.text, row.reviewer) for row in site.rows()] == [
+        (NAME, "gross", "ann"),
+        ("shop.revenue2", "other", ""),
+        ("shop.sales", "gross", "ann"),
+        ("shop.taken", "other", ""),
+    ]
