@@ -20,7 +20,9 @@ app = typer.Typer(no_args_is_help=True, help="Propose, review and read what asse
 Name = Annotated[str, typer.Argument(help="The asset's full name.")]
 Column = Annotated[str, typer.Option("--column", metavar="NAME", help="This column, and not the asset.")]
 Comment = Annotated[str, typer.Option("--comment", metavar="TEXT", help="Why. It is kept with the review.")]
-_VERSION = typer.Option("--version", metavar="N", min=1, max=2**31 - 1, help="The version that you have read.")
+_VERSION = typer.Option(
+    "--version", metavar="N", min=1, max=2**31 - 1, help="The version that you have read."
+)
 
 _OUTCOMES = {
     "pending": "is held for review",
@@ -116,7 +118,12 @@ def confirm(
     """Record that the meaning still holds. A definition that is in force needs its --version."""
     with server.connect() as client:
         reply = client.review_definition(
-            name, "confirm", version or 0, column=column, comment=comment, principal=read_principal(user, groups)
+            name,
+            "confirm",
+            version or 0,
+            column=column,
+            comment=comment,
+            principal=read_principal(user, groups),
         )
     report(reply, f"confirmed the meaning of {_title(name, column)}", as_json)
 
@@ -181,7 +188,15 @@ def _has_lines(found: Sequence[Definition], as_json: bool, nothing: str) -> bool
 def _row(one: Definition) -> tuple[str, ...]:
     last, text = one.confirmation if one.HasField("confirmation") else one.review, " ".join(one.text.split())
     short = text if len(text) <= _LISTED_LENGTH else text[: _LISTED_LENGTH - 1] + "…"
-    return one.name, one.column, str(one.version), _state(one), one.author, output.format_time(last.time), short
+    return (
+        one.name,
+        one.column,
+        str(one.version),
+        _state(one),
+        one.author,
+        output.format_time(last.time),
+        short,
+    )
 
 
 def _outcome(one: Definition) -> str:

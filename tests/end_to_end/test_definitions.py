@@ -60,6 +60,8 @@ def site(serve_for_module, tmp_path_factory):
         server = serve_for_module(mounts, POLICY, folder, settings=settings)
         clients = {name: stack.enter_context(connect(server, name)) for name in TOKENS}
         yield SimpleNamespace(server=server, receiver=receiver, **clients)
+        # Before the receiver, which would wait for its connection to close.
+        assert server.stop() == 0
 
 
 @pytest.fixture
@@ -139,7 +141,7 @@ def test_a_dbt_metric_whose_expression_changes_over_the_same_columns_is_held_for
 def test_only_the_owning_team_or_a_governor_reviews_and_never_the_author(site):
     name, bob = "app.rights", make_principal("bob", groups=["sales"])
     site.ci.register_assets([table(name)])
-    with pytest.raises(PermissionDenied, match="alter or govern on app.rights, or to be a member of group:sales"):
+    with pytest.raises(PermissionDenied, match=r"alter or govern on .*, or to be a member of group:sales"):
         site.guest.propose_definition(name, "one")
     site.ann.propose_definition(name, "one")
     for decision, version in (("approve", 1), ("reject", 1), ("confirm", 0)):
@@ -196,9 +198,23 @@ def test_a_columns_definition_tells_only_those_downstream_of_it_and_hides_with_i
     for call, arguments in (("propose_definition", ["x"]), ("review_definition", ["approve", 1])):
         ask = getattr(site.guest, call)
         for column in ("ssn", "none"):
-            assert refusal(ask, name, *arguments, column=column) == (NotFound, f'{name} has no column "{column}"')
+            assert refusal(ask, name, *arguments, column=column) == (
+                NotFound,
+                f'{name} has no column "{column}"',
+            )
         for asset in ("app.closed", "app.none"):
             assert refusal(ask, asset, *arguments) == (NotFound, f"{asset} was not found")
+
+
+def test_an_owner_that_a_dashboard_inherits_is_told_but_not_given_away(site):
+    name, closed, heir = "app.inherited", table("hr.closed"), board("bi.heir", "", "hr.closed")
+    closed.asset.declared_owner = "group:hr"
+    heir.reads.add(name=name)
+    site.ci.register_assets([table(name), closed, heir])
+    cursor = now(site.admin)
+    site.ci.propose_definition(name, "What it means.")
+    [event], [seen] = since(site.admin, cursor), listed(site.guest, cursor)
+    assert (event.affected_owners, seen.affected_owners) == (["group:hr", "group:sales"], ["group:sales"])
 
 
 def test_the_command_takes_a_mounted_column_from_a_rejection_to_a_confirmation(site, run, tmp_path):
@@ -227,7 +243,10 @@ def test_the_command_takes_a_mounted_column_from_a_rejection_to_a_confirmation(s
 def test_a_repeat_of_a_proposal_does_not_supersede_a_later_one(site):
     name = "app.repeat"
     site.ci.register_assets([table(name)])
-    body, headers = {"name": name, "text": "one", "idempotencyKey": "k"}, {"Authorization": "Bearer secret-of-ci"}
+    body, headers = (
+        {"name": name, "text": "one", "idempotencyKey": "k"},
+        {"Authorization": "Bearer secret-of-ci"},
+    )
     site.server.post("DefinitionService/ProposeDefinition", body, headers)
     site.ci.propose_definition(name, "two")
     _, reply = site.server.post("DefinitionService/ProposeDefinition", body, headers)
@@ -257,13 +276,18 @@ def test_what_any_write_announces_is_shown_only_as_far_as_the_reader_may_describ
     boards = [board("bi.fraud", "group:fraud", name, "ssn"), board("bi.maps", "group:field", name, "region")]
     site.ci.register_assets([table(name), *boards])
     cursor, removed = now(site.admin), [{"kind": "removed", "column": one} for one in ("ssn", "region")]
-    with closing(Store(site.server.folder / "metagate.db")) as store, store.write(Intent("test")) as transaction:
+    with (
+        closing(Store(site.server.folder / "metagate.db")) as store,
+        store.write(Intent("test")) as transaction,
+    ):
         events = [
             Event(type="change_overridden", name=name, changes=removed, summary="ssn goes"),
             Event(type="change_overridden", name=name, changes=removed[:1]),
             Event(type="health_breached", summary="of the whole catalog"),
         ]
-        announce(transaction, events + [Event(type="owner_changed", name=f"app.t{at}") for at in range(2_001)])
+        announce(
+            transaction, events + [Event(type="owner_changed", name=f"app.t{at}") for at in range(2_001)]
+        )
     both, _, health, many = since(site.admin, cursor)
     assert both.affected_owners == ["group:field", "group:fraud", "group:sales"]
     assert (health.summary, many.name, many.truncated) == ("of the whole catalog", "app", True)

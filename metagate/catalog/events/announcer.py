@@ -11,8 +11,8 @@ from metagate.catalog.events.records import POLICY_CHANGED, Record
 from metagate.catalog.events.settings import EventSettings
 from metagate.catalog.jobs.site import Site
 from metagate.catalog.state.labels import Labels
-from metagate.catalog.state.pictures import Picture
 from metagate.model.errors import InvalidArgument
+from metagate.policy.index import PolicyIndex
 from metagate.store import events
 from metagate.store.events import Point, Pulse, Write
 from metagate.store.inventory import EPOCH, Version
@@ -91,7 +91,7 @@ class Announcer:
 
     def _make(self, view: View, done: Point, now: Point) -> tuple[Made, Point]:
         made: Made = []
-        ends, labels = time.monotonic() + THINKING_SECONDS, cache(partial(self._picture, view))
+        ends, labels = time.monotonic() + THINKING_SECONDS, cache(partial(self._index, view))
         writes: Iterator[Write | Version] = events.writes_after(view, done.revision)
         versions = events.later_versions_after(view, done.version)
         for source in heapq.merge(writes, versions, key=lambda source: source.time):
@@ -111,7 +111,9 @@ class Announcer:
                 return made, done
         return made, now
 
-    def _of_write(self, view: View, write: Write, last: int, labels: Callable[[], Picture]) -> list[Record]:
+    def _of_write(
+        self, view: View, write: Write, last: int, labels: Callable[[], PolicyIndex]
+    ) -> list[Record]:
         records = from_writes.records_of(view, write, self._site.names)
         records += from_notices.records_of(view, write, labels)
         if write.revision == last + 1:
@@ -123,6 +125,6 @@ class Announcer:
         )
         return [from_writes.spanning(Event(type=POLICY_CHANGED, revision=write.revision - 1), {()}), *records]
 
-    def _picture(self, view: View) -> Picture:
+    def _index(self, view: View) -> PolicyIndex:
         self._labels.advance(view, self._site.names.cases, self._site.importing)
-        return self._labels.picture
+        return self._labels.picture.index

@@ -15,9 +15,9 @@ from metagate.catalog.events.records import (
     put_changes,
     shared_start,
 )
-from metagate.compatibility.differences import schema_changes
 from metagate.catalog.serving import Serving
 from metagate.catalog.state.pictures import Picture
+from metagate.compatibility.differences import schema_changes
 from metagate.model.errors import Unavailable
 from metagate.model.kinds import TABLE
 from metagate.model.names import Path, format_name, parse_name
@@ -104,7 +104,7 @@ class Audience:
 
     def _show_notice(self, event: Event, item: Item) -> bool:
         path, record = item.paths[0], item.record
-        if not self._describes_stored(path):
+        if not (path and self._describes_stored(path)):
             return False
         columns = {event.column, *(change.column for change in event.changes)} - {""}
         hidden = {one for one in columns if not self._describes_column(path, one, record.types.get(one, ""))}
@@ -124,12 +124,16 @@ class Audience:
         return True
 
     def _owners(self, reaches: Iterable[Reach]) -> set[str]:
-        return {
-            owner
-            for reach in reaches
-            for owner, names in reach.owned.items()
-            if any(self._describes_stored(parse_name(name)) for name in names)
-        }
+        def shows(name: str) -> bool:
+            return self._describes_stored(parse_name(name))
+
+        owners: set[str] = set()
+        for reach in reaches:
+            owners.update(owner for owner, names in reach.owned.items() if any(map(shows, names)))
+            for owner, pairs in reach.inherited.items():
+                if any(shows(heir) and shows(source) for heir, source in pairs):
+                    owners.add(owner)
+        return owners
 
     def _describes_column(self, path: Path, column: str, column_type: str) -> bool:
         """It may be a field inside a hidden column."""

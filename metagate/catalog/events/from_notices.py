@@ -10,8 +10,8 @@ from metagate.catalog.events.notices import NOTICE
 from metagate.catalog.events.reaches import Owners, walks_for
 from metagate.catalog.events.records import REACHING_TYPES, Record
 from metagate.catalog.inventory.sightings import read_assets
-from metagate.catalog.state.pictures import Picture
 from metagate.model.names import fold, parse_name
+from metagate.policy.index import PolicyIndex
 from metagate.store import events
 from metagate.store.events import Write
 from metagate.store.inventory import id_of
@@ -22,7 +22,7 @@ MOST_OF_A_TYPE = 2_000
 """A write that announces more than this makes one event, which says that it was cut short."""
 
 
-def records_of(view: View, write: Write, labels: Callable[[], Picture]) -> Iterator[Record]:
+def records_of(view: View, write: Write, labels: Callable[[], PolicyIndex]) -> Iterator[Record]:
     by_type: dict[str, list[Event]] = defaultdict(list)
     for edit in events.edits_among(view, write.revision, [NOTICE]):
         event = Parse(edit.after or "{}", Event(), ignore_unknown_fields=True)
@@ -42,8 +42,8 @@ def _record(view: View, event: Event, owners: Owners) -> Record:
         return Record(event.SerializeToString())
     named = sorted({*event.affected_owners, owners.of_name(event.name)} - {""})
     groups = [[event.column]] if event.column else walks_for(event.changes)
-    reaches = owners.reaches(id_of(event.name), groups) if event.type in REACHING_TYPES else []
-    event.affected_owners[:] = sorted(set(named).union(*(reach.owned for reach in reaches)))
+    reaches = owners.reaches(id_of(event.name), groups if event.type in REACHING_TYPES else [])
+    event.affected_owners[:] = sorted(set(named).union(*(reach.owners for reach in reaches)))
     event.truncated |= any(reach.truncated for reach in reaches)
     return Record(event.SerializeToString(), reaches=reaches, named=named, types=_types(view, event))
 

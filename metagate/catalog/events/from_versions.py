@@ -5,7 +5,7 @@ from collections.abc import Callable
 from metagate.catalog.events.reaches import Owners, walks_for
 from metagate.catalog.events.records import ASSET_DROPPED, SCHEMA_CHANGED, Record, put_changes
 from metagate.compatibility.differences import schema_changes
-from metagate.catalog.state.pictures import Picture
+from metagate.policy.index import PolicyIndex
 from metagate.store import inventory
 from metagate.store.inventory import Version
 from metagate.store.view import View
@@ -13,7 +13,7 @@ from metagate.v1.events_pb2 import Event
 from metagate.v1.model_pb2 import Asset
 
 
-def record_of(view: View, version: Version, labels: Callable[[], Picture]) -> Record | None:
+def record_of(view: View, version: Version, labels: Callable[[], PolicyIndex]) -> Record | None:
     """An asset that comes back is compared with what it last was."""
     earlier = inventory.versions_of(view, version.asset, version.number - 1, 2)
     before = next((one for one in earlier if one.shape), None)
@@ -28,7 +28,7 @@ def record_of(view: View, version: Version, labels: Callable[[], Picture]) -> Re
         put_changes(event, changes)
     owners = Owners(view, labels())
     owner, reaches = owners.of_name(own.name), owners.reaches(version.asset, walks_for(changes))
-    event.affected_owners[:] = sorted({owner}.union(*(reach.owned for reach in reaches)) - {""})
+    event.affected_owners[:] = sorted({owner}.union(*(reach.owners for reach in reaches)) - {""})
     event.truncated |= any(reach.truncated for reach in reaches)
     return Record(
         event.SerializeToString(),

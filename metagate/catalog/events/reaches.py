@@ -1,12 +1,13 @@
 """Whose assets a change reaches. Everything here blocks."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache, partial
 
 from metagate.catalog.events.records import Reach
 from metagate.catalog.lineage.walks import affected_ids
-from metagate.catalog.ownership.effective import owners_of
-from metagate.catalog.ownership.inheritance import own_owner
-from metagate.catalog.state.pictures import Picture
+from metagate.catalog.ownership.inheritance import HEIRS, inherited, own_owner
+from metagate.policy.index import PolicyIndex
 from metagate.store import inventory
 from metagate.store.inventory import id_of
 from metagate.store.view import View
@@ -29,38 +30,40 @@ def walks_for(changes: Sequence[SchemaChange]) -> list[list[str]]:
 class Owners:
     """Lasts as long as its view."""
 
-    def __init__(self, view: View, picture: Picture) -> None:
+    def __init__(self, view: View, index: PolicyIndex) -> None:
         self._view = view
-        self._picture = picture
-        self._known: dict[int, str] = {}
+        self._index = index
+        self._own = cache(partial(own_owner, index))
 
     def of_name(self, name: str) -> str:
-        """It may be gone, or never have been in the inventory."""
-        number = id_of(name)
-        if owner := self._of([number])[number]:
-            return owner
-        last = inventory.listed(self._view, [number]).get(number)
-        return own_owner(self._picture.index, name, last.owner if last else "")
+        """Its own. It may be gone, or never have been in the inventory."""
+        last = inventory.listed(self._view, [id_of(name)]).get(id_of(name))
+        return self._own(name, last.owner if last else "")
 
     def reaches(self, asset: int, groups: Sequence[Sequence[str]]) -> list[Reach]:
-        found = (self._reach(asset, columns) for columns in groups)
-        return [reach for reach in found if reach.owned or reach.truncated]
+        """One for each group of columns, and one for an owner that the asset itself only inherits."""
+        found = [self._reach(one, affected_ids(self._view, asset, one, MOST_AFFECTED + 1)) for one in groups]
+        found.append(Reach((), {}, inherited=self._reach((), [asset]).inherited))
+        return [reach for reach in found if reach.owners or reach.truncated]
 
-    def _reach(self, asset: int, columns: Sequence[str]) -> Reach:
-        ids = affected_ids(self._view, asset, columns, MOST_AFFECTED + 1)
+    def _reach(self, columns: Sequence[str], ids: Sequence[int]) -> Reach:
         found, truncated = inventory.listed(self._view, ids), len(ids) > MOST_AFFECTED
         present = [one for one in map(found.get, ids) if one and one.witness]
-        owners, owned = self._of([one.id for one in present]), dict[str, list[str]]()
+        heirs = [one.id for one in present if one.kind in HEIRS and not self._own(one.name, one.owner)]
+        legacies = inherited(self._view, self._index, heirs) if heirs else {}
+        owned: dict[str, list[str]] = {}
+        passed: dict[str, list[tuple[str, str]]] = {}
+        counts: Counter[str] = Counter()
         for one in present:
-            if not (owner := owners[one.id]):
+            legacy = legacies.get(one.id)
+            if not (owner := legacy.owner if legacy else self._own(one.name, one.owner)):
                 continue
-            if owner not in owned and len(owned) >= MOST_OWNERS:
+            if owner not in counts and len(counts) >= MOST_OWNERS:
                 truncated = True
-            elif len(names := owned.setdefault(owner, [])) < ASSETS_PER_OWNER:
-                names.append(one.name)
-        return Reach(columns, owned, truncated)
-
-    def _of(self, ids: Sequence[int]) -> dict[int, str]:
-        if new := [number for number in ids if number not in self._known]:
-            self._known |= dict.fromkeys(new, "") | owners_of(self._view, self._picture, new)
-        return self._known
+            elif counts[owner] < ASSETS_PER_OWNER:
+                counts[owner] += 1
+                if legacy:
+                    passed.setdefault(owner, []).append((one.name, legacy.source))
+                else:
+                    owned.setdefault(owner, []).append(one.name)
+        return Reach(columns, owned, truncated, passed)

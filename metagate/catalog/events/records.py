@@ -42,6 +42,12 @@ class Reach(msgspec.Struct, frozen=True, omit_defaults=True):
     owned: dict[str, list[str]]
     """By owner, the nearest of its assets."""
     truncated: bool = False
+    inherited: dict[str, list[tuple[str, str]]] = {}
+    """As `owned`, for assets that inherit the owner: each with the name that it inherits from."""
+
+    @property
+    def owners(self) -> set[str]:
+        return self.owned.keys() | self.inherited.keys()
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):

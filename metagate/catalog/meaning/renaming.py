@@ -17,4 +17,6 @@ def carry_definitions(transaction: Transaction, old: Path, new: Path) -> None:
     taken = definitions.stubs_at(transaction, [row.place for row in copies])
     copies = [row for row in copies if not taken[row.place]]
     definitions.add_defined(transaction, copies)
-    transaction.remark(DEFINITION, [remark(row.name, row.column_name, 1, IN_FORCE, text=row.text) for row in copies])
+    transaction.remark(
+        DEFINITION, [remark(row.name, row.column_name, 1, IN_FORCE, text=row.text) for row in copies]
+    )

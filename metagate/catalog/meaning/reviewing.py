@@ -51,7 +51,9 @@ def review(transaction: Transaction, ruling: Ruling, *, authenticated: bool) -> 
     row = definitions.defined_at(transaction, place, stub.version)
     assert row
     event = Event(name=row.name, column=row.column_name, version=row.version)
-    event.type, fate = (DEFINITION_CHANGED, "is in force") if state == IN_FORCE else (DEFINITION_REJECTED, "was rejected")
+    event.type, fate = (
+        (DEFINITION_CHANGED, "is in force") if state == IN_FORCE else (DEFINITION_REJECTED, "was rejected")
+    )
     event.summary = f"version {row.version} of its definition {fate}: {quoted(row.text)}"
     announce(transaction, [event])
 
