@@ -26,15 +26,8 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 # These may wait on a source, the index or an event, so a slow replica may be doing its best.
 _MAY_WAIT = frozenset(
     {
-        "ListChildren",
-        "GetAsset",
-        "ListPartitions",
-        "Resolve",
-        "ListMounts",
-        "Search",
-        "ListEvents",
-        "CheckChange",
-        "SetCompatibility",
+        *("ListChildren", "GetAsset", "ListPartitions", "Resolve", "ListMounts", "Search", "ListEvents"),
+        *("CheckChange", "SetCompatibility", "GetSnapshot", "ReconcileChecks"),
     }
 )
 
