@@ -65,7 +65,7 @@ class Audience:
         else:
             scopes = [scope for scope in item.paths if self._governs(scope)]
         event.name = format_name(shared_start(scopes))
-        return interest.wants(event.type, scopes)
+        return interest.wants(event.type, scopes, spanning=True)
 
     def _show_tags(self, event: Event, item: Item) -> bool:
         path = tuple(takewhile(lambda segment: not has_wildcards(segment), item.paths[0]))

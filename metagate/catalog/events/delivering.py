@@ -93,7 +93,10 @@ class _Courier:
         try:
             while True:
                 page = await self._tail.page(cursor)
-                if any(interest.wants(item.event.type, item.paths) for item in page.items):
+                if any(
+                    interest.wants(item.event.type, item.paths, spanning=bool(item.record.scopes))
+                    for item in page.items
+                ):
                     return True
                 if not page.items:
                     return cursor != place.cursor and time.monotonic() > self._save_passed_at
@@ -131,7 +134,7 @@ class _Courier:
                     place = await self._after_loss(place)
                     break
                 for item in items:
-                    if interest.wants(item.event.type, item.paths):
+                    if interest.wants(item.event.type, item.paths, spanning=bool(item.record.scopes)):
                         place = await self._send(session, item.event, place)
                         quiet_at = time.monotonic() + LINGER_SECONDS
                     else:

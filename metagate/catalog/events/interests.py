@@ -23,14 +23,12 @@ class Interest:
             for mount, case in names.cases.items()
         )
 
-    def wants(self, kind: str, paths: Sequence[Path]) -> bool:
+    def wants(self, kind: str, paths: Sequence[Path], *, spanning: bool = False) -> bool:
+        """The paths of a `spanning` event stand for unnamed ones below them."""
         if self._types and kind not in self._types:
             return False
         # Tags and rules cover all below their names, and restrict whatever the case.
-        if kind in (TAG_ADDED, POLICY_CHANGED):
+        if spanning or kind in (TAG_ADDED, POLICY_CHANGED):
             return any(agrees(tuple(map(fold, path)), self._folded) for path in paths)
-        return any(self._covers(path) for path in paths)
-
-    def _covers(self, path: Path) -> bool:
-        start = path[: len(self._path)]
+        start = paths[0][: len(self._path)]
         return tuple(map(fold, start)) == self._folded and not (self._exact and start[1:] != self._path[1:])

@@ -136,7 +136,8 @@ def _sift(items: Sequence[Item], interest: Interest, audience: Audience | None) 
     wanted = (
         item
         for item in items
-        if (audience and item.record.scopes) or interest.wants(item.event.type, item.paths)
+        if (audience and item.record.scopes)
+        or interest.wants(item.event.type, item.paths, spanning=bool(item.record.scopes))
     )
     shown = (audience.shown(item, interest) if audience else item.event for item in wanted)
     return [event for event in shown if event is not None]
