@@ -1,0 +1,3 @@
+from tests.cli.conftest import metagate
+
+__all__ = ["metagate"]
