@@ -191,6 +191,9 @@ def _faults(settings: Settings, plans: dict[str, MountPlan | InvalidFile]) -> It
         )
     for place, problem in settings.trino.faults(plans, thrift=settings.thrift is not None):
         yield ("trino", *place), problem
+    mounts = {name: plan.settings for name, plan in plans.items() if isinstance(plan, MountPlan)}
+    for place, problem in settings.teams.faults(mounts) if len(mounts) == len(plans) else ():
+        yield ("teams", *place), problem
     if settings.policy and not settings.policy.exists():
         yield ("policy",), f"{settings.policy} does not exist"
 

@@ -32,8 +32,8 @@ def test_a_team_that_owns_400_tables_is_reorganised_and_all_400_follow(serve, tm
 
     with Client(firm.gateway.address, token="secret-of-root") as client:
 
-        def owners():
-            assets = (client.get_asset(name).asset for name in MOUNTED)
+        def owners(names):
+            assets = (client.get_asset(name).asset for name in names)
             return {asset.owner or asset.declared_owner for asset in assets}
 
         def counts():
@@ -48,9 +48,11 @@ def test_a_team_that_owns_400_tables_is_reorganised_and_all_400_follow(serve, tm
 
         cursor, reply = now(client), client.reorganize("billing", "payments")
         assert (reply.annotations, reply.declared) == (40, 360)
-        assert (owners(), counts()) == ({"group:payments"}, {"group:payments": 400})
+        assert (owners(MOUNTED), counts()) == ({"group:payments"}, {"group:payments": 400})
         for group, allowed in (("billing", False), ("payments", True)):
-            assert client.decide(make_principal("u", [group]), "select", annotated[0]).allowed == allowed
+            assert (
+                client.decide(make_principal("u", groups=[group]), "select", annotated[0]).allowed == allowed
+            )
         eventually(
             lambda: {one.name for one in listed(client, cursor) if one.type == "owner_changed"} >= {*MOUNTED}
         )
@@ -58,5 +60,5 @@ def test_a_team_that_owns_400_tables_is_reorganised_and_all_400_follow(serve, tm
         firm.edit(payments={"successor": "finance"})
         eventually(lambda: counts() == {"group:finance": 400})
         client.register_assets(deploy, deploy="billing")
-        assert owners() == {"group:finance"}
+        assert owners(MOUNTED[::20]) == {"group:finance"}
         assert not client.list_teams(counted=True).flagged

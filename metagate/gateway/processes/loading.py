@@ -5,6 +5,7 @@ import logging
 import os
 import time
 
+from metagate.catalog.ownership.publishing import load_teams
 from metagate.catalog.state.entries import ANNOTATIONS, RULES
 from metagate.catalog.state.publishing import publish
 from metagate.gateway.processes.node import Node
@@ -28,6 +29,7 @@ def prepare(node: Node) -> None:
     try:
         store.set_up()
         publish(store, policy, node.name, edited=False)
+        load_teams(store, node.settings.teams, node.data_dir)
     except ResourceExhausted as error:
         try:
             store.check()

@@ -2,6 +2,7 @@ import pytest
 
 from metagate.catalog.ownership.file import read_team_file
 from metagate.catalog.ownership.teams import FILE, REGISTRY, REORGANIZED, Team, Teams, write_list
+from metagate.gateway.config import read_config
 from metagate.model.errors import InvalidFile
 from metagate.policy.question import Subject
 
@@ -75,6 +76,18 @@ def test_members_and_groups_act_for_a_team_but_not_for_its_successor(read):
 def test_a_bad_file_is_refused_with_its_line_and_the_cause(read, text, message):
     with pytest.raises(InvalidFile) as caught:
         read(text)
+    assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("registry", "message"),
+    [("mesj", 'no mount is named "mesj"; did you mean "mesh"?'), ("mesh", "crawl: off")],
+)
+def test_a_registry_of_teams_must_be_a_crawled_mount(tmp_path, registry, message):
+    mounts = "mounts: {mesh: {adapter: eureka, url: 'http://127.0.0.1:8761/eureka', crawl: off}}"
+    (path := tmp_path / "metagate.yaml").write_text(f"{mounts}\nteams: {{registries: [{registry}]}}")
+    with pytest.raises(InvalidFile, match=r"metagate\.yaml:2: teams\.registries: ") as caught:
+        read_config(path)
     assert message in str(caught.value)
 
 
