@@ -18,7 +18,7 @@ class Exit(IntEnum):
     OK = 0
     """Success, or allowed."""
     NO = 1
-    """Denied, a failed policy test or an unhealthy mount."""
+    """Denied, a rejected change, a failed policy test or an unhealthy mount."""
     BAD_INPUT = 2
     """Bad usage, input or file."""
     NOT_FOUND = 3
@@ -31,6 +31,8 @@ class Exit(IntEnum):
     """The server did not accept the credentials, so nothing was decided."""
     CONFLICT = 7
     """Someone else wrote first."""
+    UNCHECKED = 8
+    """`check` has no verdict: it cannot judge part of the change, or the principal may not ask this."""
 
 
 _BY_CODE = {
