@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from metagate.cli.check_records import send_in_passing
+from metagate.cli.exits import Exit
 from metagate.model.errors import InvalidArgument
 
 if TYPE_CHECKING:
@@ -75,6 +77,22 @@ class Server:
 
 
 def asks_server(command: Callable[..., None]) -> Callable[..., None]:
+    """`names_server`, for a command that has reached it once it has an answer. Offline checks go then."""
+
+    @functools.wraps(command)
+    def run(server: Server, **arguments: Any) -> None:
+        try:
+            command(server=server, **arguments)
+        except typer.Exit as end:
+            if end.exit_code in (Exit.OK, Exit.NO):
+                send_in_passing(server)
+            raise
+        send_in_passing(server)
+
+    return names_server(run)
+
+
+def names_server(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of `Server` in place of the command's parameter `server`."""
     options = inspect.signature(Server).parameters
     own = [one for one in inspect.signature(command).parameters.values() if one.name != "server"]

@@ -22,28 +22,41 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from metagate.v1 import gate_pb2 as metagate_dot_v1_dot_gate__pb2
 from metagate.v1 import model_pb2 as metagate_dot_v1_dot_model__pb2
+from metagate.v1 import verdict_pb2 as metagate_dot_v1_dot_verdict__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ametagate/v1/snapshot.proto\x12\x0bmetagate.v1\x1a\x17metagate/v1/model.proto\"?\n\x12GetSnapshotRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x15\n\x13GetSnapshotResponse\"C\n\x16ReconcileChecksRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x19\n\x17ReconcileChecksResponse\"E\n\x18ListOfflineChecksRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x1b\n\x19ListOfflineChecksResponse2\xa5\x02\n\x0fSnapshotService\x12P\n\x0bGetSnapshot\x12\x1f.metagate.v1.GetSnapshotRequest\x1a .metagate.v1.GetSnapshotResponse\x12\\\n\x0fReconcileChecks\x12#.metagate.v1.ReconcileChecksRequest\x1a$.metagate.v1.ReconcileChecksResponse\x12\x62\n\x11ListOfflineChecks\x12%.metagate.v1.ListOfflineChecksRequest\x1a&.metagate.v1.ListOfflineChecksResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ametagate/v1/snapshot.proto\x12\x0bmetagate.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16metagate/v1/gate.proto\x1a\x17metagate/v1/model.proto\x1a\x19metagate/v1/verdict.proto\"u\n\x12GetSnapshotRequest\x12\r\n\x05names\x18\x01 \x03(\t\x12)\n\tprincipal\x18\x02 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"\x82\x01\n\x13GetSnapshotResponse\x12*\n\x06\x61ssets\x18\x01 \x03(\x0b\x32\x1a.metagate.v1.SnapshotAsset\x12&\n\x04gaps\x18\x02 \x03(\x0b\x32\x18.metagate.v1.SnapshotGap\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\"\x95\x02\n\rSnapshotAsset\x12\'\n\x08\x62\x61seline\x18\x01 \x01(\x0b\x32\x15.metagate.v1.Baseline\x12-\n\tread_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x61liases\x18\x03 \x03(\t\x12\x14\n\x0cignores_case\x18\x04 \x01(\x08\x12(\n\tconsumers\x18\x05 \x03(\x0b\x32\x15.metagate.v1.Consumer\x12#\n\x07reaches\x18\x06 \x03(\x0b\x32\x12.metagate.v1.Reach\x12\x1b\n\x13may_override_change\x18\x07 \x01(\x08\x12\x19\n\x11may_override_drop\x18\x08 \x01(\x08\"\x84\x01\n\x05Reach\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\x15\n\rothers_inside\x18\x02 \x01(\x08\x12\x11\n\tconsumers\x18\x03 \x03(\x05\x12\x0e\n\x06\x64\x65pths\x18\x04 \x03(\x05\x12\x0f\n\x07\x61ssumed\x18\x05 \x03(\x08\x12\x0e\n\x06hidden\x18\x06 \x01(\x08\x12\x11\n\ttruncated\x18\x07 \x01(\x08\"*\n\x0bSnapshotGap\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\"\x95\x02\n\x0b\x43heckRecord\x12\n\n\x02id\x18\x01 \x01(\t\x12.\n\ncheck_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x08proposal\x18\x03 \x01(\x0b\x32\x1f.metagate.v1.CheckChangeRequest\x12+\n\x07verdict\x18\x04 \x01(\x0b\x32\x1a.metagate.v1.ChangeVerdict\x12\x0e\n\x06passed\x18\x05 \x01(\x08\x12\x31\n\rsnapshot_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x08\x62\x61seline\x18\x07 \x01(\x0b\x32\x15.metagate.v1.Baseline\"n\n\x16ReconcileChecksRequest\x12)\n\x07records\x18\x01 \x03(\x0b\x32\x18.metagate.v1.CheckRecord\x12)\n\tprincipal\x18\x02 \x01(\x0b\x32\x16.metagate.v1.Principal\"D\n\x17ReconcileChecksResponse\x12)\n\x06\x63hecks\x18\x01 \x03(\x0b\x32\x19.metagate.v1.OfflineCheck\"\x91\x03\n\x0cOfflineCheck\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x03 \x01(\t\x12.\n\ncheck_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\rsnapshot_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x0ereconcile_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x33\n\x0foffline_verdict\x18\x07 \x01(\x0b\x32\x1a.metagate.v1.ChangeVerdict\x12\x32\n\x0eserver_verdict\x18\x08 \x01(\x0b\x32\x1a.metagate.v1.ChangeVerdict\x12\x0e\n\x06passed\x18\t \x01(\x08\x12\x17\n\x0foverride_reason\x18\n \x01(\t\x12\x0f\n\x07\x64iffers\x18\x0b \x01(\x08\x12\x1d\n\x15rejection_let_through\x18\x0c \x01(\x08\"z\n\x18ListOfflineChecksRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12)\n\tprincipal\x18\x02 \x01(\x0b\x32\x16.metagate.v1.Principal\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"_\n\x19ListOfflineChecksResponse\x12)\n\x06\x63hecks\x18\x01 \x03(\x0b\x32\x19.metagate.v1.OfflineCheck\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\xa5\x02\n\x0fSnapshotService\x12P\n\x0bGetSnapshot\x12\x1f.metagate.v1.GetSnapshotRequest\x1a .metagate.v1.GetSnapshotResponse\x12\\\n\x0fReconcileChecks\x12#.metagate.v1.ReconcileChecksRequest\x1a$.metagate.v1.ReconcileChecksResponse\x12\x62\n\x11ListOfflineChecks\x12%.metagate.v1.ListOfflineChecksRequest\x1a&.metagate.v1.ListOfflineChecksResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'metagate.v1.snapshot_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETSNAPSHOTREQUEST']._serialized_start=68
-  _globals['_GETSNAPSHOTREQUEST']._serialized_end=131
-  _globals['_GETSNAPSHOTRESPONSE']._serialized_start=133
-  _globals['_GETSNAPSHOTRESPONSE']._serialized_end=154
-  _globals['_RECONCILECHECKSREQUEST']._serialized_start=156
-  _globals['_RECONCILECHECKSREQUEST']._serialized_end=223
-  _globals['_RECONCILECHECKSRESPONSE']._serialized_start=225
-  _globals['_RECONCILECHECKSRESPONSE']._serialized_end=250
-  _globals['_LISTOFFLINECHECKSREQUEST']._serialized_start=252
-  _globals['_LISTOFFLINECHECKSREQUEST']._serialized_end=321
-  _globals['_LISTOFFLINECHECKSRESPONSE']._serialized_start=323
-  _globals['_LISTOFFLINECHECKSRESPONSE']._serialized_end=350
-  _globals['_SNAPSHOTSERVICE']._serialized_start=353
-  _globals['_SNAPSHOTSERVICE']._serialized_end=646
+  _globals['_GETSNAPSHOTREQUEST']._serialized_start=152
+  _globals['_GETSNAPSHOTREQUEST']._serialized_end=269
+  _globals['_GETSNAPSHOTRESPONSE']._serialized_start=272
+  _globals['_GETSNAPSHOTRESPONSE']._serialized_end=402
+  _globals['_SNAPSHOTASSET']._serialized_start=405
+  _globals['_SNAPSHOTASSET']._serialized_end=682
+  _globals['_REACH']._serialized_start=685
+  _globals['_REACH']._serialized_end=817
+  _globals['_SNAPSHOTGAP']._serialized_start=819
+  _globals['_SNAPSHOTGAP']._serialized_end=861
+  _globals['_CHECKRECORD']._serialized_start=864
+  _globals['_CHECKRECORD']._serialized_end=1141
+  _globals['_RECONCILECHECKSREQUEST']._serialized_start=1143
+  _globals['_RECONCILECHECKSREQUEST']._serialized_end=1253
+  _globals['_RECONCILECHECKSRESPONSE']._serialized_start=1255
+  _globals['_RECONCILECHECKSRESPONSE']._serialized_end=1323
+  _globals['_OFFLINECHECK']._serialized_start=1326
+  _globals['_OFFLINECHECK']._serialized_end=1727
+  _globals['_LISTOFFLINECHECKSREQUEST']._serialized_start=1729
+  _globals['_LISTOFFLINECHECKSREQUEST']._serialized_end=1851
+  _globals['_LISTOFFLINECHECKSRESPONSE']._serialized_start=1853
+  _globals['_LISTOFFLINECHECKSRESPONSE']._serialized_end=1948
+  _globals['_SNAPSHOTSERVICE']._serialized_start=1951
+  _globals['_SNAPSHOTSERVICE']._serialized_end=2244
 # @@protoc_insertion_point(module_scope)

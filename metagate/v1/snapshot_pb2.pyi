@@ -3,9 +3,14 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from metagate.v1 import gate_pb2 as _gate_pb2
 from metagate.v1 import model_pb2 as _model_pb2
+from metagate.v1 import verdict_pb2 as _verdict_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,11 +24,22 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class GetSnapshotRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Asks for a page of a snapshot."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NAMES_FIELD_NUMBER: _builtins.int
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    page_size: _builtins.int
+    """200 by default and at most. A page may be shorter, or empty, and still not be the last."""
+    page_token: _builtins.str
+    """From the page before."""
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The full names of assets or namespaces, 1,000 at most. None for everything."""
+
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who asks. Without one, the caller."""
@@ -31,11 +47,14 @@ class GetSnapshotRequest(_message.Message):
     def __init__(
         self,
         *,
+        names: _abc.Iterable[_builtins.str] | None = ...,
         principal: _model_pb2.Principal | None = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names", "page_size", b"page_size", "page_token", b"page_token", "principal", b"principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -43,40 +62,257 @@ Global___GetSnapshotRequest: _TypeAlias = GetSnapshotRequest  # noqa: Y015
 
 @_typing.final
 class GetSnapshotResponse(_message.Message):
-    """PLACEHOLDER"""
+    """A page of a snapshot."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    ASSETS_FIELD_NUMBER: _builtins.int
+    GAPS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def assets(self) -> _containers.RepeatedCompositeFieldContainer[Global___SnapshotAsset]:
+        """In the order of the names that were asked for."""
+
+    @_builtins.property
+    def gaps(self) -> _containers.RepeatedCompositeFieldContainer[Global___SnapshotGap]:
+        """What could not be read."""
+
     def __init__(
         self,
+        *,
+        assets: _abc.Iterable[Global___SnapshotAsset] | None = ...,
+        gaps: _abc.Iterable[Global___SnapshotGap] | None = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assets", b"assets", "gaps", b"gaps", "next_page_token", b"next_page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetSnapshotResponse: _TypeAlias = GetSnapshotResponse  # noqa: Y015
 
 @_typing.final
-class ReconcileChecksRequest(_message.Message):
-    """PLACEHOLDER"""
+class SnapshotAsset(_message.Message):
+    """All that a check of one asset needs."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    PRINCIPAL_FIELD_NUMBER: _builtins.int
+    BASELINE_FIELD_NUMBER: _builtins.int
+    READ_TIME_FIELD_NUMBER: _builtins.int
+    ALIASES_FIELD_NUMBER: _builtins.int
+    IGNORES_CASE_FIELD_NUMBER: _builtins.int
+    CONSUMERS_FIELD_NUMBER: _builtins.int
+    REACHES_FIELD_NUMBER: _builtins.int
+    MAY_OVERRIDE_CHANGE_FIELD_NUMBER: _builtins.int
+    MAY_OVERRIDE_DROP_FIELD_NUMBER: _builtins.int
+    ignores_case: _builtins.bool
+    """True when its mount ignores the case of names."""
+    may_override_change: _builtins.bool
+    """True when the principal may override the rejection of a change."""
+    may_override_drop: _builtins.bool
+    """True when the principal may override the rejection of a drop."""
     @_builtins.property
-    def principal(self) -> _model_pb2.Principal:
-        """Who asks. Without one, the caller."""
+    def baseline(self) -> _verdict_pb2.Baseline:
+        """Its name, its mode, and what a proposal is compared with."""
+
+    @_builtins.property
+    def read_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was read."""
+
+    @_builtins.property
+    def aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Other names that lead to it, such as a subject's."""
+
+    @_builtins.property
+    def consumers(self) -> _containers.RepeatedCompositeFieldContainer[_verdict_pb2.Consumer]:
+        """All that lies downstream, each with its name, kind and owner."""
+
+    @_builtins.property
+    def reaches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reach]:
+        """Which of them a change reaches, by field. None when nothing lies downstream."""
 
     def __init__(
         self,
         *,
+        baseline: _verdict_pb2.Baseline | None = ...,
+        read_time: _timestamp_pb2.Timestamp | None = ...,
+        aliases: _abc.Iterable[_builtins.str] | None = ...,
+        ignores_case: _builtins.bool = ...,
+        consumers: _abc.Iterable[_verdict_pb2.Consumer] | None = ...,
+        reaches: _abc.Iterable[Global___Reach] | None = ...,
+        may_override_change: _builtins.bool = ...,
+        may_override_drop: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "read_time", b"read_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "baseline", b"baseline", "consumers", b"consumers", "ignores_case", b"ignores_case", "may_override_change", b"may_override_change", "may_override_drop", b"may_override_drop", "reaches", b"reaches", "read_time", b"read_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SnapshotAsset: _TypeAlias = SnapshotAsset  # noqa: Y015
+
+@_typing.final
+class Reach(_message.Message):
+    """The consumers that a change to one field reaches."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIELD_FIELD_NUMBER: _builtins.int
+    OTHERS_INSIDE_FIELD_NUMBER: _builtins.int
+    CONSUMERS_FIELD_NUMBER: _builtins.int
+    DEPTHS_FIELD_NUMBER: _builtins.int
+    ASSUMED_FIELD_NUMBER: _builtins.int
+    HIDDEN_FIELD_NUMBER: _builtins.int
+    TRUNCATED_FIELD_NUMBER: _builtins.int
+    field: _builtins.str
+    """In lower case, with dots for the way into it. Empty for the whole asset."""
+    others_inside: _builtins.bool
+    """True when this stands for each field inside `field` that has no `Reach` of its own."""
+    hidden: _builtins.bool
+    """True when it also reaches something that the principal may not describe."""
+    truncated: _builtins.bool
+    """True when a limit cut the list short."""
+    @_builtins.property
+    def consumers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Positions in the asset's `consumers`."""
+
+    @_builtins.property
+    def depths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each of them, how far away it is."""
+
+    @_builtins.property
+    def assumed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """For each of them, as in `Consumer`."""
+
+    def __init__(
+        self,
+        *,
+        field: _builtins.str = ...,
+        others_inside: _builtins.bool = ...,
+        consumers: _abc.Iterable[_builtins.int] | None = ...,
+        depths: _abc.Iterable[_builtins.int] | None = ...,
+        assumed: _abc.Iterable[_builtins.bool] | None = ...,
+        hidden: _builtins.bool = ...,
+        truncated: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assumed", b"assumed", "consumers", b"consumers", "depths", b"depths", "field", b"field", "hidden", b"hidden", "others_inside", b"others_inside", "truncated", b"truncated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reach: _TypeAlias = Reach  # noqa: Y015
+
+@_typing.final
+class SnapshotGap(_message.Message):
+    """A name at or below which a snapshot lacks something."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CAUSE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The full name. Empty for the root."""
+    cause: _builtins.str
+    """Why."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        cause: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SnapshotGap: _TypeAlias = SnapshotGap  # noqa: Y015
+
+@_typing.final
+class CheckRecord(_message.Message):
+    """A check that was made while Metagate was down, as whoever made it tells."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    CHECK_TIME_FIELD_NUMBER: _builtins.int
+    PROPOSAL_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    PASSED_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_TIME_FIELD_NUMBER: _builtins.int
+    BASELINE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Random, and unique to it: 16 to 64 letters, digits or hyphens."""
+    passed: _builtins.bool
+    """True when the change was let through."""
+    @_builtins.property
+    def check_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was made."""
+
+    @_builtins.property
+    def proposal(self) -> _gate_pb2.CheckChangeRequest:
+        """What was proposed. Its `principal` and `idempotency_key` are not read."""
+
+    @_builtins.property
+    def verdict(self) -> _verdict_pb2.ChangeVerdict:
+        """The verdict that was given; `unjudged` when there was no snapshot to use."""
+
+    @_builtins.property
+    def snapshot_time(self) -> _timestamp_pb2.Timestamp:
+        """When the snapshot's baseline was read. Absent when none was used."""
+
+    @_builtins.property
+    def baseline(self) -> _verdict_pb2.Baseline:
+        """That baseline. If the change has been made since, it is judged against this one again."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        check_time: _timestamp_pb2.Timestamp | None = ...,
+        proposal: _gate_pb2.CheckChangeRequest | None = ...,
+        verdict: _verdict_pb2.ChangeVerdict | None = ...,
+        passed: _builtins.bool = ...,
+        snapshot_time: _timestamp_pb2.Timestamp | None = ...,
+        baseline: _verdict_pb2.Baseline | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "check_time", b"check_time", "proposal", b"proposal", "snapshot_time", b"snapshot_time", "verdict", b"verdict"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "check_time", b"check_time", "id", b"id", "passed", b"passed", "proposal", b"proposal", "snapshot_time", b"snapshot_time", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckRecord: _TypeAlias = CheckRecord  # noqa: Y015
+
+@_typing.final
+class ReconcileChecksRequest(_message.Message):
+    """Hands in offline checks. When the call fails, those before the failure are kept."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECORDS_FIELD_NUMBER: _builtins.int
+    PRINCIPAL_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def records(self) -> _containers.RepeatedCompositeFieldContainer[Global___CheckRecord]:
+        """100 at most."""
+
+    @_builtins.property
+    def principal(self) -> _model_pb2.Principal:
+        """Who made them. Without one, the caller."""
+
+    def __init__(
+        self,
+        *,
+        records: _abc.Iterable[Global___CheckRecord] | None = ...,
         principal: _model_pb2.Principal | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal", "records", b"records"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -84,28 +320,120 @@ Global___ReconcileChecksRequest: _TypeAlias = ReconcileChecksRequest  # noqa: Y0
 
 @_typing.final
 class ReconcileChecksResponse(_message.Message):
-    """PLACEHOLDER"""
+    """What became of them."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    CHECKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def checks(self) -> _containers.RepeatedCompositeFieldContainer[Global___OfflineCheck]:
+        """In the order of the records."""
+
     def __init__(
         self,
+        *,
+        checks: _abc.Iterable[Global___OfflineCheck] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checks", b"checks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReconcileChecksResponse: _TypeAlias = ReconcileChecksResponse  # noqa: Y015
 
 @_typing.final
-class ListOfflineChecksRequest(_message.Message):
-    """PLACEHOLDER"""
+class OfflineCheck(_message.Message):
+    """An offline check that was judged again. A verdict that names something hidden has only its outcome and mode."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    CHECK_TIME_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_TIME_FIELD_NUMBER: _builtins.int
+    RECONCILE_TIME_FIELD_NUMBER: _builtins.int
+    OFFLINE_VERDICT_FIELD_NUMBER: _builtins.int
+    SERVER_VERDICT_FIELD_NUMBER: _builtins.int
+    PASSED_FIELD_NUMBER: _builtins.int
+    OVERRIDE_REASON_FIELD_NUMBER: _builtins.int
+    DIFFERS_FIELD_NUMBER: _builtins.int
+    REJECTION_LET_THROUGH_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """As in `CheckRecord`."""
+    name: _builtins.str
+    """The full name."""
+    author: _builtins.str
+    """Who handed it in."""
+    passed: _builtins.bool
+    """As in `CheckRecord`."""
+    override_reason: _builtins.str
+    """As in `CheckChangeRequest`."""
+    differs: _builtins.bool
+    """True when the two outcomes differ."""
+    rejection_let_through: _builtins.bool
+    """True when it passed although either verdict is `rejected` or `overridden`."""
+    @_builtins.property
+    def check_time(self) -> _timestamp_pb2.Timestamp:
+        """As in `CheckRecord`."""
+
+    @_builtins.property
+    def snapshot_time(self) -> _timestamp_pb2.Timestamp:
+        """As in `CheckRecord`."""
+
+    @_builtins.property
+    def reconcile_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was judged again."""
+
+    @_builtins.property
+    def offline_verdict(self) -> _verdict_pb2.ChangeVerdict:
+        """What the check said."""
+
+    @_builtins.property
+    def server_verdict(self) -> _verdict_pb2.ChangeVerdict:
+        """What the server says."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        author: _builtins.str = ...,
+        check_time: _timestamp_pb2.Timestamp | None = ...,
+        snapshot_time: _timestamp_pb2.Timestamp | None = ...,
+        reconcile_time: _timestamp_pb2.Timestamp | None = ...,
+        offline_verdict: _verdict_pb2.ChangeVerdict | None = ...,
+        server_verdict: _verdict_pb2.ChangeVerdict | None = ...,
+        passed: _builtins.bool = ...,
+        override_reason: _builtins.str = ...,
+        differs: _builtins.bool = ...,
+        rejection_let_through: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check_time", b"check_time", "offline_verdict", b"offline_verdict", "reconcile_time", b"reconcile_time", "server_verdict", b"server_verdict", "snapshot_time", b"snapshot_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "check_time", b"check_time", "differs", b"differs", "id", b"id", "name", b"name", "offline_verdict", b"offline_verdict", "override_reason", b"override_reason", "passed", b"passed", "reconcile_time", b"reconcile_time", "rejection_let_through", b"rejection_let_through", "server_verdict", b"server_verdict", "snapshot_time", b"snapshot_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OfflineCheck: _TypeAlias = OfflineCheck  # noqa: Y015
+
+@_typing.final
+class ListOfflineChecksRequest(_message.Message):
+    """Asks for reconciled checks."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
     PRINCIPAL_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Only those of this name and all below it."""
+    page_size: _builtins.int
+    """100 by default and at most."""
+    page_token: _builtins.str
+    """From the page before."""
     @_builtins.property
     def principal(self) -> _model_pb2.Principal:
         """Who asks. Without one, the caller."""
@@ -113,11 +441,14 @@ class ListOfflineChecksRequest(_message.Message):
     def __init__(
         self,
         *,
+        name: _builtins.str = ...,
         principal: _model_pb2.Principal | None = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "page_size", b"page_size", "page_token", b"page_token", "principal", b"principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -125,16 +456,27 @@ Global___ListOfflineChecksRequest: _TypeAlias = ListOfflineChecksRequest  # noqa
 
 @_typing.final
 class ListOfflineChecksResponse(_message.Message):
-    """PLACEHOLDER"""
+    """A page of reconciled checks."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    CHECKS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def checks(self) -> _containers.RepeatedCompositeFieldContainer[Global___OfflineCheck]:
+        """The last to be reconciled first."""
+
     def __init__(
         self,
+        *,
+        checks: _abc.Iterable[Global___OfflineCheck] | None = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checks", b"checks", "next_page_token", b"next_page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

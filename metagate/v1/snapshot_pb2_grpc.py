@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class SnapshotServiceStub:
-    """PLACEHOLDER
+    """Lets changes be checked while Metagate is down. What a principal may not describe looks absent.
     """
 
     def __init__(self, channel):
@@ -53,25 +53,25 @@ class SnapshotServiceStub:
 
 
 class SnapshotServiceServicer:
-    """PLACEHOLDER
+    """Lets changes be checked while Metagate is down. What a principal may not describe looks absent.
     """
 
     def GetSnapshot(self, request, context):
-        """PLACEHOLDER
+        """Gives what a check needs, for every asset at and below some names. Sources are read afresh.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReconcileChecks(self, request, context):
-        """PLACEHOLDER
+        """Judges checks again that were made offline, and keeps and audits them. A repeat changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListOfflineChecks(self, request, context):
-        """PLACEHOLDER
+        """Gives the reconciled checks: a principal's own, and those of the names that it governs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -104,7 +104,7 @@ def add_SnapshotServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SnapshotService:
-    """PLACEHOLDER
+    """Lets changes be checked while Metagate is down. What a principal may not describe looks absent.
     """
 
     @staticmethod

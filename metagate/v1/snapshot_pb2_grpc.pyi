@@ -27,33 +27,33 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SnapshotServiceStub:
-    """PLACEHOLDER"""
+    """Lets changes be checked while Metagate is down. What a principal may not describe looks absent."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> SnapshotServiceAsyncStub: ...
     GetSnapshot: _grpc.UnaryUnaryMultiCallable[_snapshot_pb2.GetSnapshotRequest, _snapshot_pb2.GetSnapshotResponse]
-    """PLACEHOLDER"""
+    """Gives what a check needs, for every asset at and below some names. Sources are read afresh."""
     ReconcileChecks: _grpc.UnaryUnaryMultiCallable[_snapshot_pb2.ReconcileChecksRequest, _snapshot_pb2.ReconcileChecksResponse]
-    """PLACEHOLDER"""
+    """Judges checks again that were made offline, and keeps and audits them. A repeat changes nothing."""
     ListOfflineChecks: _grpc.UnaryUnaryMultiCallable[_snapshot_pb2.ListOfflineChecksRequest, _snapshot_pb2.ListOfflineChecksResponse]
-    """PLACEHOLDER"""
+    """Gives the reconciled checks: a principal's own, and those of the names that it governs."""
 
 @_typing.type_check_only
 class SnapshotServiceAsyncStub(SnapshotServiceStub):
-    """PLACEHOLDER"""
+    """Lets changes be checked while Metagate is down. What a principal may not describe looks absent."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetSnapshot: _aio.UnaryUnaryMultiCallable[_snapshot_pb2.GetSnapshotRequest, _snapshot_pb2.GetSnapshotResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Gives what a check needs, for every asset at and below some names. Sources are read afresh."""
     ReconcileChecks: _aio.UnaryUnaryMultiCallable[_snapshot_pb2.ReconcileChecksRequest, _snapshot_pb2.ReconcileChecksResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Judges checks again that were made offline, and keeps and audits them. A repeat changes nothing."""
     ListOfflineChecks: _aio.UnaryUnaryMultiCallable[_snapshot_pb2.ListOfflineChecksRequest, _snapshot_pb2.ListOfflineChecksResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Gives the reconciled checks: a principal's own, and those of the names that it governs."""
 
 class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
-    """PLACEHOLDER"""
+    """Lets changes be checked while Metagate is down. What a principal may not describe looks absent."""
 
     @_abc_1.abstractmethod
     def GetSnapshot(
@@ -61,7 +61,7 @@ class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _snapshot_pb2.GetSnapshotRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_snapshot_pb2.GetSnapshotResponse, _abc.Awaitable[_snapshot_pb2.GetSnapshotResponse]]:
-        """PLACEHOLDER"""
+        """Gives what a check needs, for every asset at and below some names. Sources are read afresh."""
 
     @_abc_1.abstractmethod
     def ReconcileChecks(
@@ -69,7 +69,7 @@ class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _snapshot_pb2.ReconcileChecksRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_snapshot_pb2.ReconcileChecksResponse, _abc.Awaitable[_snapshot_pb2.ReconcileChecksResponse]]:
-        """PLACEHOLDER"""
+        """Judges checks again that were made offline, and keeps and audits them. A repeat changes nothing."""
 
     @_abc_1.abstractmethod
     def ListOfflineChecks(
@@ -77,6 +77,6 @@ class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _snapshot_pb2.ListOfflineChecksRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_snapshot_pb2.ListOfflineChecksResponse, _abc.Awaitable[_snapshot_pb2.ListOfflineChecksResponse]]:
-        """PLACEHOLDER"""
+        """Gives the reconciled checks: a principal's own, and those of the names that it governs."""
 
 def add_SnapshotServiceServicer_to_server(servicer: SnapshotServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
