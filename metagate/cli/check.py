@@ -55,7 +55,8 @@ def check(
     dialect: Annotated[str, typer.Option("--dialect", metavar="DIALECT", help="That of the SQL.")] = "",
     allow_new: Annotated[bool, typer.Option("--allow-new", help="Let a name pass that is new.")] = False,
     override: Annotated[
-        str | None, typer.Option("--override", metavar="REASON", help="Let a rejection through. It is audited.")
+        str | None,
+        typer.Option("--override", metavar="REASON", help="Let a rejection through. It is audited."),
     ] = None,
     shape: Annotated[
         Format, typer.Option("--format", case_sensitive=False, help="How to print it.")
@@ -80,7 +81,7 @@ def check(
         str, _for_outage("check-timeout", "How long to wait for the server.", metavar="SPAN")
     ] = "60s",
 ) -> None:
-    """Check a change of schema. Exits with 0 if it may ship, 1 if it is rejected, and else could not check."""
+    """Check a change of schema. Exit code 0 lets it ship, 1 rejects it, and others could not check."""
     reached = False
     try:
         proposal = _proposal(name, schema is not None, drop, override)
@@ -98,7 +99,9 @@ def check(
                 raise
             warns = when_down is Choice.WARN, (without_snapshot or when_down) is Choice.WARN
             asker = Heading(check_records.servers_of(server), principal)
-            report = check_offline(proposal, asker, error, Choices(file or default_snapshot(), oldest, *warns))
+            report = check_offline(
+                proposal, asker, error, Choices(file or default_snapshot(), oldest, *warns)
+            )
     except MetagateError as error:
         report = Report(name, error=error)
     print_report(report, Format.JSON if as_json else shape)
@@ -117,7 +120,7 @@ def _proposal(name: str, has_schema: bool, drop: bool, override: str | None) -> 
         limits.require_within("characters in an override's reason", len(override), limits.FACT_LENGTH)
         if not any(map(str.isalnum, override)):
             raise InvalidArgument("--override needs a reason, in words that the consumers' owners will read")
-    return CheckChangeRequest(name=name, drop=drop, override_reason=override)
+    return CheckChangeRequest(name=name, drop=drop, override_reason=override or "")
 
 
 def _seconds(flag: str, text: str) -> float:

@@ -119,7 +119,9 @@ def _judge(asset: SnapshotAsset, proposal: CheckChangeRequest) -> ChangeVerdict:
     if proposal.override_reason and verdict.outcome != COMPATIBLE:
         if asset.may_override_drop if verdict.dropped else asset.may_override_change:
             verdict.outcome = OVERRIDDEN
-            verdict.warnings.append(f"Overridden, to be audited later, for the reason: {proposal.override_reason}")
+            verdict.warnings.append(
+                f"Overridden, to be audited later, for the reason: {proposal.override_reason}"
+            )
         else:
             action = "drop" if verdict.dropped else "alter"
             verdict.warnings.append(f"The override does not count: it needs {action}, or to be the owner.")

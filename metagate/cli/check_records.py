@@ -91,7 +91,9 @@ def send(
                 if isinstance(error, InvalidArgument):
                     _set_aside(file, str(error))
                 else:
-                    output.warn(f"the offline check of {request.records[0].proposal.name} still waits: {error}")
+                    output.warn(
+                        f"the offline check of {request.records[0].proposal.name} still waits: {error}"
+                    )
                 yield error
                 # The others would fare no better.
                 if isinstance(error, Unauthenticated) or not request_id_of(error):

@@ -53,7 +53,9 @@ def print_report(report: Report, shape: Format) -> None:
     if shape is Format.JSON:
         output.print_json(_document(report))
     elif shape is Format.MARKDOWN:
-        lines = [f"> **Offline check.** {prose(clipped(report.notice, _NOTICE_BYTES))}", ""] * bool(report.notice)
+        lines = [f"> **Offline check.** {prose(clipped(report.notice, _NOTICE_BYTES))}", ""] * bool(
+            report.notice
+        )
         if verdict:
             lines += as_markdown(verdict).split("\n")
         else:

@@ -53,7 +53,9 @@ def snapshot(
     heading = Heading(check_records.servers_of(server), read_principal(user, groups))
     try:
         if path.exists() and not (path.is_file() and (not path.stat().st_size or is_snapshot(path))):
-            raise InvalidFile([f"{path}: this is no snapshot, so it is left alone; remove it, or name another"])
+            raise InvalidFile(
+                [f"{path}: this is no snapshot, so it is left alone; remove it, or name another"]
+            )
         with server.connect() as client:
             listing = client.get_snapshot(names or (), principal=heading.principal, timeout=_PAGE_SECONDS)
             count = write_snapshot(path, heading, _assets(listing.pages(), gaps, path, heading))
@@ -63,7 +65,9 @@ def snapshot(
     for name, cause in islice(gaps.items(), _MOST_WARNINGS):
         output.warn(f"{name or 'the root'} could not be read: {cause}")
     if gaps:
-        output.warn(f"{output.counted(len(gaps), 'name')} could not be read; what was saved there before is kept")
+        output.warn(
+            f"{output.counted(len(gaps), 'name')} could not be read; what was saved there before is kept"
+        )
         raise typer.Exit(Exit.UNAVAILABLE)
 
 
@@ -101,7 +105,9 @@ def reconcile(
         else:
             output.print_line(check_records.told(result))
     if len(due) < len(records):
-        others = sorted({one for record in records if own.isdisjoint(record.servers) for one in record.servers})
+        others = sorted(
+            {one for record in records if own.isdisjoint(record.servers) for one in record.servers}
+        )
         left = output.counted(len(records) - len(due), "check")
         output.warn(f"left {left} for {', '.join(others)}; if that is this server, give --any-server")
     elif not records:

@@ -134,7 +134,10 @@ def _documents(path: Path) -> Iterator[dict[str, Any]]:
     checksum = hashlib.sha256()
     with path.open("rb") as file:
         # A checkout or an editor may have changed the ends of the lines, or added a byte order mark.
-        lines = (line.removeprefix(codecs.BOM_UTF8).strip() for line in iter(lambda: file.readline(_LINE_BYTES), b""))
+        lines = (
+            line.removeprefix(codecs.BOM_UTF8).strip()
+            for line in iter(lambda: file.readline(_LINE_BYTES), b"")
+        )
         for number, line in enumerate(filter(None, lines)):
             document = json.loads(line)
             if number == 0 and document[_MARK] > FORMAT:

@@ -49,7 +49,9 @@ class Reconciliation:
         serving = self._serving
         limits.require_within("records", len(request.records), MOST_RECORDS)
         if serving.store_is_temporary:
-            raise FailedPrecondition('this server has only a temporary store; set "store" in its configuration')
+            raise FailedPrecondition(
+                'this server has only a temporary store; set "store" in its configuration'
+            )
         authority = await serving.writer.authority(request, caller)
         checks = await aside(lambda: [_begun(record) for record in request.records])
         reply = api.ReconcileChecksResponse()
@@ -154,10 +156,8 @@ def _audit(transaction: Transaction, check: api.OfflineCheck, is_described: bool
     transaction.remark("offline_check", [json.dumps(facts, ensure_ascii=False)])
     if not (check.differs or check.rejection_let_through):
         return
-    summary = (
-        f"A change to {check.name} was {'let through' if check.passed else 'stopped'} while Metagate was down. "
-        f"It was {offline} then, and is {server} now."
-    )
+    fate = "let through" if check.passed else "stopped"
+    summary = f"A change to {check.name} was {fate} while Metagate was down: {offline} then, {server} now."
     if check.override_reason:
         summary += f" The reason given for an override: {check.override_reason}"
     # Nobody gets to send word to the owners of what is hidden from them.

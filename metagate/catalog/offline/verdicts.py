@@ -1,6 +1,7 @@
 """The gate's verdict from a snapshot alone. The command line runs this, and it reads nothing."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from metagate.compatibility.proposals import assess
 from metagate.compatibility.verdicts import WHOLE, conclude, fields_at_stake
@@ -41,7 +42,7 @@ def shortened(verdict: ChangeVerdict) -> ChangeVerdict:
     short = ChangeVerdict()
     short.CopyFrom(verdict)
     short.DiscardUnknownFields()
-    lists = short.consumers, short.changes, short.violations, short.warnings
+    lists: tuple[Any, ...] = short.consumers, short.changes, short.violations, short.warnings
     while short.ByteSize() > KEPT_BYTES and any(lists):
         longest = max(lists, key=len)
         del longest[len(longest) // 2 :]
