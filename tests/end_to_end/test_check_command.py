@@ -57,7 +57,11 @@ def test_removing_a_field_passes_under_none_and_is_rejected_under_full_with_the_
 def test_adding_a_field_without_a_default_is_rejected_under_full(shop, up):
     topic = shop.topic(record("id"))
     rejected = up(*proposing(topic, record("id", "plan"), "new.avsc"), "--json")
-    assert (rejected.code, rejected.json["mode"], rejected.json["violations"][0]["field"]) == (1, "full", "plan")
+    assert (rejected.code, rejected.json["mode"], rejected.json["violations"][0]["field"]) == (
+        1,
+        "full",
+        "plan",
+    )
     defaulted = record("id", {"name": "plan", "type": "string", "default": "free"})
     assert up(*proposing(topic, defaulted, "avro.json")).code == 0
 
@@ -108,7 +112,9 @@ def test_the_snapshot_gives_the_verdict_that_the_server_gives(shop, up, metagate
     table = shop.table("id INTEGER, email TEXT, note TEXT, ssn TEXT, idle TEXT")
     mart = f"marts.{table.rpartition('.')[2]}"
     flows = [{"source": "email", "target": "who"}, {"source": "ssn", "target": "key"}]
-    shop.register(asset(mart, "table", columns=columns("who", "key"), reads=[{"name": table, "flows": flows}]))
+    shop.register(
+        asset(mart, "table", columns=columns("who", "key"), reads=[{"name": table, "flows": flows}])
+    )
     shop.reader(mart, "who"), shop.reader(table, "id", "EMAIL"), shop.reader(table, "note", under="vault")
 
     def nested(*inner):
@@ -167,7 +173,9 @@ def test_a_source_that_is_down_keeps_its_place_in_the_last_snapshot(shop, up, me
     eventually(lambda: up("offline-checks", "reconcile").code == 0)
 
 
-def test_a_rejection_that_was_let_through_is_kept_audited_and_announced_once(shop, up, metagate, down, client):
+def test_a_rejection_that_was_let_through_is_kept_audited_and_announced_once(
+    shop, up, metagate, down, client
+):
     shop.reader(table := shop.table(), "email")
     up("snapshot", table)
     assert metagate(*proposing(table, DROP_EMAIL), *down, "--when-down", "warn").code == 0
@@ -225,7 +233,8 @@ def test_a_check_is_listed_for_its_author_and_for_governors_without_what_is_hidd
     (left,) = waiting()
     up("ls")
     dev, gus, ana = (
-        list(client.list_offline_checks(table, principal=make_principal(user))) for user in ("dev", "gus", "ana")
+        list(client.list_offline_checks(table, principal=make_principal(user)))
+        for user in ("dev", "gus", "ana")
     )
     assert ("vault" in str(dev), "vault" in str(gus), ana) == (True, False, [])
     assert gus[0].server_verdict.outcome == "rejected"
@@ -254,7 +263,8 @@ def test_protobuf_with_imports_json_schema_standard_input_and_a_drop(shop, up, m
     topic = shop.topic(schema % "string", "JSON")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO((schema % "integer").encode())))
     assert up("check", topic, "--schema", "-").code == 1
-    assert up("check", table := shop.table(), "--drop").code == 0
+    table = shop.table()
+    assert up("check", table, "--drop").code == 0
     shop.reader(table)
     assert up("check", table, "--drop").code == 1
 
