@@ -117,7 +117,8 @@ def advance(runs: list[Progress], signal: Signal) -> tuple[Progress, tuple[Datas
             break
     else:
         runs.append(progress := Progress(signal.run))
-    if signal.is_guessed and (ended := progress.completed or progress.failed):
+    ended = max(progress.completed, progress.failed)
+    if signal.is_guessed and ended:
         # Or each repeat of the event would be news.
         signal.time = ended
     if signal.step is Step.START:
@@ -127,7 +128,7 @@ def advance(runs: list[Progress], signal: Signal) -> tuple[Progress, tuple[Datas
     elif signal.step is Step.COMPLETE and signal.time > progress.completed:
         progress.completed, progress.is_guessed = signal.time, signal.is_guessed
     outputs = _joined(progress.outputs, signal.outputs) if progress.outputs else signal.outputs
-    if not progress.completed and progress.failed <= progress.started and signal.step is not Step.FAIL:
+    if signal.step < Step.COMPLETE and (not ended or progress.started > ended):
         progress.outputs = outputs
         return progress, ()
     progress.outputs = ()

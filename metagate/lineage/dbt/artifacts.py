@@ -41,6 +41,8 @@ class Part(Struct):
     expr: str | int | float | bool | None = None
     agg_time_dimension: str | None = None
     non_additive_dimension: Any = None
+    agg: str | None = None
+    agg_params: Free = None
 
 
 class Node(Struct):
@@ -79,6 +81,8 @@ class Node(Struct):
     # Metrics up to v9.
     sql: str | None = None
     expression: str | None = None
+    calculation_method: str | None = None
+    window: Any = None
     timestamp: str | None = None
     filters: list[dict[str, Any]] | None = None
     dimensions: list[str | Part] | None = None

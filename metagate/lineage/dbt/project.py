@@ -7,6 +7,7 @@ from metagate.lineage.dbt.artifacts import Artifacts, Node
 from metagate.lineage.dbt.builds import add_build
 from metagate.lineage.dbt.checks import checks_by_node
 from metagate.lineage.dbt.facts import asset_of, described, tidy
+from metagate.lineage.dbt.meanings import Meanings
 from metagate.lineage.dbt.metrics import Metrics
 from metagate.lineage.sql import read_sql
 from metagate.lineage.sql.dependencies import Warehouse, dependencies_of
@@ -35,6 +36,7 @@ class Project:
         """The names of the models whose lineage is less than exact, by why."""
         self._artifacts, self._nodes, self._warehouse = artifacts, artifacts.nodes, warehouse
         self._metrics = Metrics(self._nodes, artifacts.adapter)
+        self._meanings = Meanings(self._nodes)
         self._refs = {key: ref for key, node in self._nodes.items() if (ref := self._ref(key, node))}
         self._cataloged = {
             self._refs[key]: [
@@ -65,6 +67,8 @@ class Project:
             if node.resource_type in _RELATIONS:
                 made = [Column(name=name, nullable=True) for name in self._made.get(ref, ())]
                 new.asset.columns.extend(described(node, self._stored(ref) or made))
+            if node.resource_type == "metric":
+                new.definition = self._meanings.of(node)
             new.asset.checks.extend(checks.get(key, ()))
             add_build(new, key, self._artifacts)
             if ref in found:
