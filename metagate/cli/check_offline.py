@@ -52,18 +52,20 @@ def check_offline(
     record.check_time.GetCurrentTime()
     report = Report(proposal.name, offline={"cause": str(outage)})
     assert report.offline is not None
-    words, servers = [sentence(f"Metagate is down: {'; '.join(str(outage).splitlines())}")], asker.servers
+    cause = sentence(f"The call failed with: {'; '.join(str(outage).splitlines())}")
+    words, servers = list[str](), asker.servers
     try:
         saver, asset, age = _usable(proposal.name, asker.principal, choices)
     except Unusable as error:
         report.error = Unusable(f"{error}; save one with `metagate snapshot` while Metagate is up")
         report.waived = choices.warns_without_snapshot
-        words.append(f"No snapshot could be used: {error}.")
+        words.append("Metagate is down, and no snapshot can stand in for it.")
         problem = unjudged(f"No snapshot could be used: {error}.", "Save one with `metagate snapshot`.")
         record.verdict.CopyFrom(ChangeVerdict(outcome=UNJUDGED, dropped=proposal.drop, violations=[problem]))
     else:
         saved = asset.read_time
-        words.append(f"This is by a snapshot that is {_span(age)} old, from {output.format_time(saved)}.")
+        when = f"{_span(age)} old, from {output.format_time(saved)}"
+        words.append(f"Metagate is down, so a snapshot was used that is {when}.")
         if set(saver.servers).isdisjoint(servers):
             words.append(f"It was saved from another address, {', '.join(saver.servers)}.")
         servers = [*servers, *saver.servers]
@@ -71,7 +73,7 @@ def check_offline(
         try:
             report.verdict = _judge(asset, proposal)
         except InvalidArgument as error:
-            report.error, report.notice = error, " ".join(words)
+            report.error, report.notice = error, " ".join([*words, cause])
             return report
         report.waived = choices.warns and report.code is not Exit.OK
         record.verdict.CopyFrom(shortened(report.verdict))
@@ -93,7 +95,7 @@ def check_offline(
         words.append("The check is recorded, and will be reconciled when Metagate is back.")
     if report.waived:
         words.append("The change is let through, since the choice is to warn and not to block.")
-    report.notice = " ".join(words)
+    report.notice = " ".join([*words, cause])
     return report
 
 

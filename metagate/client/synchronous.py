@@ -138,7 +138,7 @@ class Client:
     get_health = _unary(trust.get_health)
     propose_definition = _unary(definitions.propose_definition)
     review_definition = _unary(definitions.review_definition)
-    list_definitions = _unary(definitions.list_definitions)
+    list_definitions = _paged(definitions.list_definitions)
     list_events = _unary(events.list_events)
 
     def watch(
