@@ -23,6 +23,8 @@ SCHEMA_CHARACTERS = 4_000_000
 REFERENCES = 1_000
 STEPS = 1_000_000
 
+_STEPS_A_VERSION = 50_000
+_MOST_STEPS = 5_000_000
 _TITLES = {"avro": "Avro", "json_schema": "JSON Schema", "protobuf": "Protobuf"}
 _OTHER_MODE = {
     "backward": " The mode forward{} allows the change, if upgraded consumers never read old data.",
@@ -118,8 +120,9 @@ def _read(digest: bytes, schema: SchemaText) -> tuple[Reading, int]:
 
 def _findings(mode: Mode, proposal: Parsed, earlier: Sequence[Parsed]) -> Iterator[tuple[str, int, Finding]]:
     rules = ["backward"] * mode.backward + ["forward"] * mode.forward
-    budget = Budget(STEPS)
-    for old in reversed(earlier if mode.transitive else earlier[-1:]):
+    compared = earlier if mode.transitive else earlier[-1:]
+    budget = Budget(min(STEPS + _STEPS_A_VERSION * (len(compared) - 1), _MOST_STEPS))
+    for old in reversed(compared):
         for rule in rules if old._digest != proposal._digest else []:
             check = Check(rule == "backward", mode.transitive, budget)
             try:

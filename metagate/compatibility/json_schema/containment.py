@@ -1,11 +1,12 @@
 """Shows that a reader accepts every value that a writer does. What is not shown is a finding."""
 
 from collections.abc import Hashable, Iterator
+from functools import cache
 from itertools import chain, islice
 
 from metagate.compatibility.comparison import FINDINGS, NESTING, Check, Finding, TooIntricate
 from metagate.compatibility.json_schema.keywords import Keywords
-from metagate.compatibility.json_schema.nodes import ANYTHING, KINDS, NUMBERS, OPAQUE, Likeness, Node, flatten
+from metagate.compatibility.json_schema.nodes import ANYTHING, KINDS, NUMBERS, OPAQUE, Likeness, Node
 from metagate.compatibility.json_schema.values import Values
 from metagate.compatibility.json_schema.wording import Wording, doubted
 
@@ -29,10 +30,12 @@ class _Containment:
         self._open: dict[Hashable, bool] = {}
         """The pairs that are being compared, and whether each has been assumed to hold."""
         self._held: list[Hashable] = []
+        self._values = cache(lambda node: Values([node], check.budget))
 
     def refusals(self, values: Values, reader: Node) -> list[Finding]:
         self._budget.spend(_STEPS_A_PAIR)
-        key = (frozenset(values.parts), frozenset(values.chosen), reader, self._keywords.defaults_count)
+        demands = self._values(reader).parts
+        key = (frozenset(values.parts), frozenset(values.chosen), demands, self._keywords.defaults_count)
         if key in self._open:
             self._open[key] = True
             return []
@@ -51,9 +54,10 @@ class _Containment:
         return self._known[key]
 
     def _compare(self, values: Values, reader: Node) -> list[Finding]:
+        self._budget.spend(len(self._values(reader).parts))
         demands = [
             demand
-            for demand in flatten([reader], self._budget)
+            for demand in self._values(reader).parts
             if not any(self._likeness.same(part, demand) for part in values.parts)
         ]
         if not demands or not values.kinds:
@@ -102,7 +106,11 @@ class _Containment:
         return any(self._likeness.same_keyword(part, reader, keyword) for part in values.parts)
 
     def _branches(self, values: Values, reader: Node, keyword: str) -> list[Finding]:
-        branches = [branch for branch in reader.inner[keyword].values() if not self._apart(values, branch)]
+        branches = [
+            each for each in reader.inner[keyword].values() if not self._disjoint(values, self._values(each))
+        ]
+        if len(branches) > 1:
+            branches = [branch for branch in branches if not self._apart(values, branch)]
         if not branches:
             return [self._say.alternative(keyword, values.kinds)]
         tried = []
@@ -145,13 +153,13 @@ class _Containment:
 
     def _apart(self, values: Values, node: Node) -> bool:
         """Whether it is certain that none of the values fits the node."""
-        if self._disjoint(values, Values([node], self._budget), _DISCRIMINATOR_DEPTH):
+        if self._disjoint(values, self._values(node)):
             return True
         if any(self._likeness.same(each, node) for each in values.excluded):
             return True
-        return any(self._surely_within(Values([node], self._budget), each) for each in values.excluded)
+        return any(self._surely_within(self._values(node), each) for each in values.excluded)
 
-    def _disjoint(self, one: Values, other: Values, depth: int) -> bool:
+    def _disjoint(self, one: Values, other: Values, depth: int = _DISCRIMINATOR_DEPTH) -> bool:
         self._budget.spend(2)
         if not (kinds := one.kinds & other.kinds):
             return True
