@@ -64,7 +64,11 @@ def test_imports_are_followed_from_the_roots_and_nowhere_else():
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [(" \n", "no schema in it"), ("id,name", "give --schema-format"), ("x" * (MOST_BYTES + 1), "limit of 8 MiB")],
+    [
+        (" \n", "no schema in it"),
+        ("id,name", "give --schema-format"),
+        ("x" * (MOST_BYTES + 1), "limit of 8 MiB"),
+    ],
     ids=["empty", "unknown", "large"],
 )
 def test_a_file_that_cannot_be_used_is_refused_with_the_cause(text, cause):
