@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from metagate.formats.fields import Duration, Many, Section, normal_key
+from metagate.formats.spans import PERIODS
 
 
 def _or_name(value: Any) -> Any:
@@ -20,9 +21,7 @@ def _pair_as_text(value: Any) -> Any:
 
 
 def _period(value: Any) -> Any:
-    return {"hourly": "1h", "daily": "1d", "weekly": "7d", "monthly": "31d"}.get(
-        str(value).strip().lower(), value
-    )
+    return PERIODS.get(str(value).strip().lower(), value)
 
 
 def _whole(text: str) -> str:

@@ -36,6 +36,18 @@ def test_the_manuals_file_registers_however_it_was_saved(register, metagate, enc
     assert [one["kind"] for one in affected] == ["topic", "job", "table", "dashboard"]
 
 
+def test_a_files_frequency_and_definition_are_sent_and_an_override_takes_back_what_is_read(
+    register, metagate
+):
+    text = "- {name: said.t, kind: table, owner: a, frequency: %s, definition: Paid orders}\n"
+    assert "assets.yaml:1: asset said.t: frequency: must lie between" in register(text % "5ms").err
+    shown = register(text % "Daily" + "- {name: said.board, kind: dashboard, reads: said.t}")
+    assert "the first definition of said.t" in shown.err
+    assert "86400s" in metagate("trust", "said.t", "--json").out
+    assert "said.board" in metagate("register", "--remove", "said.t").err
+    assert "took back 1" in metagate("register", "--remove", "said.t", "--override", "agreed with them").out
+
+
 def test_a_file_brings_its_kind_whose_types_say_what_a_value_is(register, metagate):
     assert register(EXAMPLE[1].replace("entity: user", "entity: 007")).code == 0
     attributes = metagate("show", "features.order_count", "--json").json["asset"]["attributes"]

@@ -21,11 +21,12 @@ from metagate.catalog.registration.doubts import RequireTags, about_columns, abo
 from metagate.catalog.registration.effects import links_of, take_effect
 from metagate.catalog.registration.ends import known_kinds, names_of_ends
 from metagate.catalog.registration.owners import StatedOwners
+from metagate.catalog.registration.removals import Guard, Removal
 from metagate.catalog.registration.rights import Rights
-from metagate.catalog.requests import path_of
+from metagate.catalog.trust.registered import note_registered
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument
-from metagate.model.names import Path, format_name, parse_name
+from metagate.model.names import parse_name
 from metagate.store import registrations
 from metagate.store.inventory import id_of
 from metagate.store.registrations import Registered
@@ -54,7 +55,6 @@ class Amendment:
             raise InvalidArgument("prune needs a deploy, whose other registrations it takes back")
         if not (request.assets or request.remove or request.prune):
             raise InvalidArgument("give an asset to register or to remove")
-        self.removed, self.more_to_prune = 0, False
         self._request, self._names, self._rights, self._uncrawled = request, names, rights, uncrawled
         self._warnings: dict[str, None] = {}
         self._claims: dict[int, Claim] = {}
@@ -69,12 +69,7 @@ class Amendment:
         # Worked out here, so that the store's lock is held for less time.
         self._links = {claim.name: links_of(claim.registration) for claim in self._claims.values()}
         self._declarations = declarations_of(request.deploy, self._claims.values())
-        paths = [names.canonical(path_of(name, "a name to remove")) for name in request.remove]
-        self._doomed = {id_of(format_name(path)): path for path in paths}
-        for number, path in self._doomed.items():
-            if number in self._claims:
-                raise InvalidArgument(f"{format_name(path)} is both registered and removed")
-            self._require_removal(path)
+        self.removal = Removal(request, self._claims.keys(), names, rights)
 
     @property
     def warnings(self) -> list[str]:
@@ -90,15 +85,15 @@ class Amendment:
             about_columns(view, claims, self._ends, self._names.cases, self._rights.lens, require_tags)
         )
 
-    def apply(self, transaction: Transaction) -> None:
+    def apply(self, guard: Guard, transaction: Transaction) -> None:
         deploy, release = self._request.deploy, self._request.release
-        rows = list(registrations.registered(transaction, [*self._claims, *self._doomed]))
+        rows = list(registrations.registered(transaction, [*self._claims, *self.removal.named]))
         own = {row.asset: row for row in rows if row.deploy == deploy}
         others = {row.asset: row for row in rows if row.deploy != deploy}
         self._check_claims(own, others)
         self._check_kinds(transaction)
         self._check_owners(transaction)
-        gone = [*self._named_for_removal(own), *self._pruned(transaction)]
+        gone = self.removal.choose(transaction, own)
         written, changed, ended = [], [], list(gone)
         for number, claim in self._claims.items():
             old, data = own.get(number), claim.registration.SerializeToString(deterministic=True)
@@ -113,10 +108,12 @@ class Amendment:
         before = {row.name: Registration.FromString(row.data) for row in ended}
         declare(transaction, self._names, deploy, self._declarations, changed, before)
         take_effect(transaction, self._names, deploy, changed, self._links, before)
-        held = hold_definitions(transaction, list(self._claims.values()), self._rights.author)
-        self._warnings = dict.fromkeys(held) | self._warnings
+        claims = list(self._claims.values())
+        note_registered(transaction, changed, claims, before)
+        held = hold_definitions(transaction, claims, self._rights.author)
+        self.removal.protect_consumers(transaction, guard)
+        self._warnings = dict.fromkeys([*held, *self.removal.warnings]) | self._warnings
         transaction.logged |= bool(written or gone)
-        self.removed = len(gone)
 
     def _check_claims(self, own: Mapping[int, Registered], others: Mapping[int, Registered]) -> None:
         for number, claim in self._claims.items():
@@ -170,34 +167,3 @@ class Amendment:
             if name not in known or top not in (self._names.jobs, self._names.external):
                 self._warnings[UNKNOWN_END.format(name)] = None
         return {key: known[name] for key, name in self._ends.items() if known.get(name)}
-
-    def _named_for_removal(self, own: Mapping[int, Registered]) -> list[Registered]:
-        for number, path in self._doomed.items():
-            self._require_removal(path)
-            if number in own:
-                self._rights.require_holding(own[number], path)
-            else:
-                self._warnings[f"{format_name(path)} was not registered by this deploy"] = None
-        return [own[number] for number in self._doomed if number in own]
-
-    def _pruned(self, view: View) -> list[Registered]:
-        if not self._request.prune:
-            return []
-        deploy, pruned = self._request.deploy, list[Registered]()
-        ids = set(registrations.ids_of_deploy(view, deploy, self._request.release))
-        for row in registrations.registered(view, ids - self._claims.keys() - self._doomed.keys()):
-            if row.deploy != deploy or not self._rights.describes(path := parse_name(row.name)):
-                continue
-            if self._rights.holds(row, path):
-                if len(pruned) == MOST_ASSETS:
-                    self.more_to_prune = True
-                    break
-                self._require_removal(path)
-                pruned.append(row)
-            else:
-                self._warnings[f"{row.name} was not pruned, since someone else registered it"] = None
-        return pruned
-
-    def _require_removal(self, path: Path) -> None:
-        """A mounted asset only loses what was added to it."""
-        self._rights.require(path, "alter" if path[0] in self._names.cases else "drop")

@@ -8,7 +8,6 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from metagate.catalog.lineage.names import Names
-from metagate.catalog.meaning.texts import DEFINITION_LENGTH
 from metagate.catalog.registration.definitions import dependencies, unknown
 from metagate.catalog.requests import path_of
 from metagate.formats.type_strings import canonical_type
@@ -140,7 +139,7 @@ def _tidy_asset(asset: Asset) -> None:
 
 
 def _tidy_promises(registration: Registration) -> None:
-    require_text("definition", registration.definition, DEFINITION_LENGTH)
+    require_text("definition", registration.definition, limits.DEFINITION_LENGTH)
     registration.definition = registration.definition.strip()
     if not (registration.frequency.seconds or registration.frequency.nanos):
         registration.ClearField("frequency")

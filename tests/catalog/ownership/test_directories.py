@@ -45,7 +45,7 @@ def test_a_registrys_owners_are_teams_and_outlast_its_outages(serve, fake_eureka
     assert ("flagged" in firm.census(), "first crawl" in firm.census()["warnings"][0]) == (False, True)
     fake_eureka.failure = None
     eventually(lambda: set(firm.teams()) == {"payments", "web"})
-    assert firm.flags("user:ann") == {"declared": ["reg.default.TOY"]}
+    assert firm.flags("user:ann") == {"declared": ["reg.default.toy"]}
     firm.register(asset("apps.a", declaredOwner="web"))
 
     pay, shop, _ = fake_eureka.registry["applications"]["application"]

@@ -466,7 +466,7 @@ def test_what_is_taken_back_stays_a_bare_name_only_while_something_depends_on_it
     deploys.register(
         asset("apps.bare.m", "metric", comment="M"), asset("apps.bare.a", "alert", ["apps.bare.m"])
     )
-    deploys.register(remove=["apps.bare.m"])
+    deploys.register(remove=["apps.bare.m"], overrideReason="its readers are told")
     assert not deploys.asset("apps.bare.m").get("comment")
     assert list(deploys.affected("apps.bare.m")) == ["apps.bare.a"]
     deploys.register(remove=["apps.bare.a"])
