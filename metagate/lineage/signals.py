@@ -16,6 +16,8 @@ from metagate.lineage.statements import Ref
 
 CLOCK_SLACK_SECONDS = 300.0
 """A time that lies further ahead is that of a wrong clock."""
+MOST_CHECKS = 1_000
+"""Of one dataset."""
 NO_JOB = Raw(msgspec.msgpack.encode(None))
 
 _MOST_OPEN, _MOST_ENDED = 16, 3

@@ -27,7 +27,7 @@ rules:
   - {id: all, effect: allow, actions: [select], resource: shop, principals: ["*"]}
   - {id: eu, effect: filter, resource: shop, principals: ["user:eu"], where: "id > 0"}
   - {id: mask, effect: mask, mask: year, resource: shop, columns: [updated_at], principals: ["user:masked"]}
-  - {id: column, effect: deny, actions: [describe], resource: shop, columns: [salary], principals: ["user:bob"]}
+  - {id: pay, effect: deny, actions: [describe], resource: shop, columns: [salary], principals: ["user:bob"]}
   - {id: table, effect: deny, actions: [describe], resource: shop.main.orders, principals: ["user:bob"]}
 """
 TABLES = ("orders", "people", "built", "doomed", "idle")

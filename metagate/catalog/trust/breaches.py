@@ -34,6 +34,7 @@ _SCORES = "health scores in breach"
 _ASSETS_AT_ONCE = 500
 # A score's breach ends only this far within its threshold, so that one which hovers there is announced once.
 _MARGIN = 0.02
+_PATIENCE_SECONDS = 60.0
 _FORGOTTEN_SECONDS = 35 * 86_400.0
 
 
@@ -81,7 +82,8 @@ def check_scores(store: Store, terrain: Terrain, picture: Picture) -> None:
     """Their events have no name, so only administrators and webhooks learn the figures."""
     with store.view() as view:
         before = set(view.mark(_SCORES).split())
-        scores = score(view, terrain, Sight(picture, Layout(), terrain.selections, None), "", 0).scores
+        sight = Sight(picture, Layout(), terrain.selections, None)
+        scores = score(view, terrain, sight, "", 0, time.monotonic() + _PATIENCE_SECONDS).scores
     found = {
         one.name: one
         for one in scores

@@ -6,7 +6,7 @@ from operator import attrgetter
 import msgspec
 from msgspec import Raw, Struct
 
-from metagate.lineage.signals import NO_JOB, Verdict, larger
+from metagate.lineage.signals import MOST_CHECKS, NO_JOB, Verdict, larger
 from metagate.model.names import fold
 from metagate.store import trust
 from metagate.store.inventory import id_of
@@ -16,7 +16,6 @@ COMMIT, COLUMN, REGISTRATION = "commit", "column", "registration"
 """The witnesses beside events, and the sources of what they say."""
 
 MOST_WRITES = 5
-MOST_CHECKS = 1_000
 SEVERITY: dict[Verdict, int] = {"": 0, "passed": 1, "warned": 2, "failed": 3}
 
 # A job may run only some of its checks, so one that it leaves out has not at once been removed.

@@ -1,6 +1,5 @@
 """Scoring the catalog, from all of its assets or from a fair sample. Everything here blocks."""
 
-import math
 import time
 from collections.abc import Iterator, Sequence
 
@@ -43,7 +42,7 @@ def ask_health(
 
 
 def score(
-    view: View, terrain: Terrain, sight: Sight, name: str, examples: int, deadline: float = math.inf
+    view: View, terrain: Terrain, sight: Sight, name: str, examples: int, deadline: float
 ) -> api.GetHealthResponse:
     """Of the canonical `name` and all below it. `deadline` is by the monotonic clock."""
     inspector, reply = Inspector(view, terrain, sight, Pace(), time.time()), api.GetHealthResponse(name=name)

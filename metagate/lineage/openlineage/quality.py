@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from metagate.lineage.openlineage import facets
 from metagate.lineage.openlineage.facets import Facets
-from metagate.lineage.signals import Assertion, Dataset, Verdict, count_of
+from metagate.lineage.signals import MOST_CHECKS, Assertion, Dataset, Verdict, count_of
 from metagate.model import limits
 
 _NO_WRITES = ("DROP", "RENAME", "ALTER")
@@ -24,9 +24,11 @@ def assertions_in(own: Facets) -> tuple[Assertion, ...]:
     found = own.get("dataQualityAssertions", facets.Assertions)
     # The name under which Great Expectations' first integration sent them.
     found = found or own.get("greatExpectations_assertions", facets.Assertions)
+    # The failed ones are the last to be cut.
+    some = sorted(found.assertions, key=lambda one: one.success is not False)[:MOST_CHECKS] if found else []
     return tuple(
         Assertion(name[: limits.FACT_LENGTH], (one.column or "")[: limits.NAME_LENGTH], _verdict(one))
-        for one in (found.assertions if found else ())
+        for one in some
         if (name := one.name or one.assertion or one.expectation_type)
     )
 

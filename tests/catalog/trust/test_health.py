@@ -1,16 +1,23 @@
 """The catalog's scores, and the breaches that are announced."""
 
 import json
+import math
+import pickle
+from functools import partial
 
 import pytest
 from pydantic import ValidationError
 
 from metagate.catalog.inventory.sightings import put_sightings
 from metagate.catalog.lineage.sight import Sight
+from metagate.catalog.queries.ground import Ground
+from metagate.catalog.selection import Selection
 from metagate.catalog.state.layout import Layout
 from metagate.catalog.state.pictures import blank_picture
 from metagate.catalog.trust import health
 from metagate.catalog.trust.breaches import Sweep, check_scores
+from metagate.catalog.trust.terrain import Watch
+from metagate.model.names import Case
 from metagate.store import trust
 from metagate.store.records import Intent
 from metagate.v1.model_pb2 import Asset
@@ -25,9 +32,9 @@ def shelve(store, names, **fields):
         put_sightings(transaction, "registration test", assets)
 
 
-def scored(store, name="", **options):
+def scored(store, name="", deadline=math.inf):
     with store.view() as view:
-        return health.score(view, terrain(), Sight(blank_picture(), Layout(), {}, None), name, 2, **options)
+        return health.score(view, terrain(), Sight(blank_picture(), Layout(), {}, None), name, 2, deadline)
 
 
 def announced(store, work):
@@ -112,6 +119,17 @@ def test_a_large_catalog_is_sampled_fairly_and_a_small_part_of_it_is_not(store, 
     assert (part.sampled, part.assets, part.scores[1].count) == (False, 300, 0)
     assert scored(store, "a.t1").assets == 1
     assert scored(store, "a", deadline=0).sampled
+
+
+def test_the_question_can_be_sent_to_the_query_process(store):
+    shelve(store, ["a.t", "a.u"])
+    mounts = {"a": Watch(Selection([], [("u",)], Case.SENSITIVE), is_crawled=False, probe_seconds=0)}
+    query = pickle.loads(
+        pickle.dumps(partial(health.ask_health, "", 5, terrain()._replace(mounts=mounts), None))
+    )
+    reply = pickle.loads(pickle.dumps(query(Ground(blank_picture(), Layout(), store))))
+    assert [one.name for one in reply.scores[0].examples] == ["a.t"]
+    assert "is not crawled" in reply.warnings[0]
 
 
 @pytest.mark.parametrize("value", [20, "120%", "-1%", "nan", "much", None])
