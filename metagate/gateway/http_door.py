@@ -1,4 +1,4 @@
-"""The method table over HTTP, as the Connect protocol's unary calls, beside Trino's, probes and metrics."""
+"""The method table over HTTP, as the Connect protocol's unary calls, beside other systems' protocols."""
 
 import asyncio
 import logging
@@ -19,6 +19,7 @@ from metagate.gateway.http_bodies import TooLarge, WrongMediaType, read_body
 from metagate.gateway.json_messages import read_json, write_json
 from metagate.gateway.lineage_door import PATHS, LineageDoor
 from metagate.gateway.methods import METHODS, TRINO, Method
+from metagate.gateway.registry import door as registry_door
 from metagate.gateway.server_settings import is_loopback
 from metagate.gateway.telemetry.logs import request_id_for
 from metagate.gateway.tls import TlsSettings, http_context
@@ -43,6 +44,7 @@ _READING = ("GET", "HEAD")
 _METHODS = {f"/{method.service}/{method.name}": method for method in METHODS}
 _TRINO_ROUTES = {f"/v1/data/trino/{route}": route for route in TRINO}
 _EVENT_ROUTES = {path: path for path in PATHS}
+_REGISTRY = f"{registry_door.ROOT}/"
 
 Route = Callable[[web.BaseRequest, Envelope], Awaitable[web.Response]]
 
@@ -61,6 +63,7 @@ class HttpDoor:
         scrape: Callable[[], Awaitable[tuple[bytes, str]]],
         trino: TrinoDoor,
         lineage: LineageDoor,
+        registry: registry_door.RegistryDoor,
     ) -> None:
         self._dispatcher = dispatcher
         self._tls = tls
@@ -68,6 +71,7 @@ class HttpDoor:
         self._scrape = scrape
         self._trino = trino
         self._lineage = lineage
+        self._registry = registry
         self._grace = grace
         # A plain table, since aiohttp's application and router would add a tenth to a decision's cost.
         self.probes = {"/healthz": _alive, "/readyz": self._ready}
@@ -105,6 +109,8 @@ class HttpDoor:
         route = self.routes.get((request.method, path))
         if route is None and request.method in _READING and path in self.probes:
             return self.probes[path]()
+        if for_registry := route is None and f"{path}/".startswith(_REGISTRY):
+            route = self._registry.answer
         if header("Expect", "").lower() == "100-continue" and request.version == HttpVersion11:
             await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             request.writer.output_size = 0  # The reply itself has not begun.
@@ -114,12 +120,17 @@ class HttpDoor:
                 _require_local(request)
             certificate = _certificate(request) if self._tls and self._tls.client_ca else None
             envelope = Envelope(header("Authorization", ""), certificate, given_id, header("Traceparent", ""))
-            # A browser sends a client certificate by itself, also for another site's page.
-            if not envelope.authorization:
+            # A browser sends a client certificate, or Basic, by itself, also for another site's page.
+            if not envelope.authorization or (
+                for_registry and registry_door.is_basic(envelope.authorization)
+            ):
                 _require_own_origin(request)
             response = await (route or self._no_route)(request, envelope)
         except errors.MetagateError as error:
-            response = _refusal(error, 415 if isinstance(error, WrongMediaType) else None)
+            if for_registry:
+                response = registry_door.refusal(request, error)
+            else:
+                response = _refusal(error, 415 if isinstance(error, WrongMediaType) else None)
         response.headers["X-Request-Id"] = given_id
         return response
 
@@ -175,7 +186,7 @@ class HttpDoor:
             response = _refusal(errors.Unimplemented(f"call {name} with POST"), 405)
             response.headers["Allow"] = "POST"
             return response
-        paths = [*_METHODS, *_TRINO_ROUTES, *PATHS, *self.probes, "/metrics"]
+        paths = [*_METHODS, *_TRINO_ROUTES, *PATHS, *self.probes, "/metrics", f"{_REGISTRY}subjects"]
         return _refusal(errors.Unimplemented(f"no such route; {suggest(request.path[:200], paths)}"), 404)
 
 

@@ -22,20 +22,27 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from metagate.v1 import model_pb2 as metagate_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ametagate/v1/registry.proto\x12\x0bmetagate.v1\x1a\x17metagate/v1/model.proto\"A\n\x14ImportSchemasRequest\x12)\n\tprincipal\x18\x01 \x01(\x0b\x32\x16.metagate.v1.Principal\"\x17\n\x15ImportSchemasResponse2i\n\x0fRegistryService\x12V\n\rImportSchemas\x12!.metagate.v1.ImportSchemasRequest\x1a\".metagate.v1.ImportSchemasResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ametagate/v1/registry.proto\x12\x0bmetagate.v1\"\x86\x02\n\x14ImportSchemasRequest\x12.\n\x08versions\x18\x01 \x03(\x0b\x32\x1c.metagate.v1.ImportedVersion\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x0c\n\x04mode\x18\x03 \x01(\t\x12J\n\rsubject_modes\x18\x04 \x03(\x0b\x32\x33.metagate.v1.ImportSchemasRequest.SubjectModesEntry\x12\x0f\n\x07last_id\x18\x05 \x01(\x05\x12\x0f\n\x07\x64ry_run\x18\x06 \x01(\x08\x1a\x33\n\x11SubjectModesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xc7\x01\n\x0fImportedVersion\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\n\n\x02id\x18\x03 \x01(\x05\x12\x13\n\x0bschema_type\x18\x04 \x01(\t\x12\x0e\n\x06schema\x18\x05 \x01(\t\x12\x30\n\nreferences\x18\x06 \x03(\x0b\x32\x1c.metagate.v1.SchemaReference\x12\x0f\n\x07\x64\x65leted\x18\x07 \x01(\x08\x12\x0c\n\x04guid\x18\x08 \x01(\t\x12\x10\n\x08\x63ontract\x18\t \x01(\t\"A\n\x0fSchemaReference\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07subject\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x05\"8\n\x15ImportSchemasResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\x12\x10\n\x08warnings\x18\x02 \x03(\t2i\n\x0fRegistryService\x12V\n\rImportSchemas\x12!.metagate.v1.ImportSchemasRequest\x1a\".metagate.v1.ImportSchemasResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'metagate.v1.registry_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_IMPORTSCHEMASREQUEST']._serialized_start=68
-  _globals['_IMPORTSCHEMASREQUEST']._serialized_end=133
-  _globals['_IMPORTSCHEMASRESPONSE']._serialized_start=135
-  _globals['_IMPORTSCHEMASRESPONSE']._serialized_end=158
-  _globals['_REGISTRYSERVICE']._serialized_start=160
-  _globals['_REGISTRYSERVICE']._serialized_end=265
+  _globals['_IMPORTSCHEMASREQUEST_SUBJECTMODESENTRY']._loaded_options = None
+  _globals['_IMPORTSCHEMASREQUEST_SUBJECTMODESENTRY']._serialized_options = b'8\001'
+  _globals['_IMPORTSCHEMASREQUEST']._serialized_start=44
+  _globals['_IMPORTSCHEMASREQUEST']._serialized_end=306
+  _globals['_IMPORTSCHEMASREQUEST_SUBJECTMODESENTRY']._serialized_start=255
+  _globals['_IMPORTSCHEMASREQUEST_SUBJECTMODESENTRY']._serialized_end=306
+  _globals['_IMPORTEDVERSION']._serialized_start=309
+  _globals['_IMPORTEDVERSION']._serialized_end=508
+  _globals['_SCHEMAREFERENCE']._serialized_start=510
+  _globals['_SCHEMAREFERENCE']._serialized_end=575
+  _globals['_IMPORTSCHEMASRESPONSE']._serialized_start=577
+  _globals['_IMPORTSCHEMASRESPONSE']._serialized_end=633
+  _globals['_REGISTRYSERVICE']._serialized_start=635
+  _globals['_REGISTRYSERVICE']._serialized_end=740
 # @@protoc_insertion_point(module_scope)

@@ -3,9 +3,10 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from metagate.v1 import model_pb2 as _model_pb2
+from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,40 +20,179 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class ImportSchemasRequest(_message.Message):
-    """PLACEHOLDER"""
+    """Part of another registry."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    PRINCIPAL_FIELD_NUMBER: _builtins.int
+    @_typing.final
+    class SubjectModesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    VERSIONS_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    SUBJECT_MODES_FIELD_NUMBER: _builtins.int
+    LAST_ID_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
+    owner: _builtins.str
+    """The team that gets the new subjects. Without one, each goes to the first team that registers under it."""
+    mode: _builtins.str
+    """The other registry's own compatibility mode, as in `ChangeVerdict`. One that is set here stays."""
+    last_id: _builtins.int
+    """The other registry's highest id. None up to it is given out from now on."""
+    dry_run: _builtins.bool
+    """Only look for clashes."""
     @_builtins.property
-    def principal(self) -> _model_pb2.Principal:
-        """Who asks. Without one, the caller."""
+    def versions(self) -> _containers.RepeatedCompositeFieldContainer[Global___ImportedVersion]:
+        """At most 500. What they refer to must be among them, or here already."""
+
+    @_builtins.property
+    def subject_modes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """In the same way, those of at most 500 subjects."""
 
     def __init__(
         self,
         *,
-        principal: _model_pb2.Principal | None = ...,
+        versions: _abc.Iterable[Global___ImportedVersion] | None = ...,
+        owner: _builtins.str = ...,
+        mode: _builtins.str = ...,
+        subject_modes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        last_id: _builtins.int = ...,
+        dry_run: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dry_run", b"dry_run", "last_id", b"last_id", "mode", b"mode", "owner", b"owner", "subject_modes", b"subject_modes", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ImportSchemasRequest: _TypeAlias = ImportSchemasRequest  # noqa: Y015
 
 @_typing.final
-class ImportSchemasResponse(_message.Message):
-    """PLACEHOLDER"""
+class ImportedVersion(_message.Message):
+    """One version of a subject, in the terms of Confluent's API."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    SCHEMA_TYPE_FIELD_NUMBER: _builtins.int
+    SCHEMA_FIELD_NUMBER: _builtins.int
+    REFERENCES_FIELD_NUMBER: _builtins.int
+    DELETED_FIELD_NUMBER: _builtins.int
+    GUID_FIELD_NUMBER: _builtins.int
+    CONTRACT_FIELD_NUMBER: _builtins.int
+    subject: _builtins.str
+    """The subject's name."""
+    version: _builtins.int
+    """From 1."""
+    id: _builtins.int
+    """The id that messages carry."""
+    schema_type: _builtins.str
+    """`AVRO`, which is the default, `JSON` or `PROTOBUF`."""
+    schema: _builtins.str
+    """The schema's text."""
+    deleted: _builtins.bool
+    """True if it is soft-deleted."""
+    guid: _builtins.str
+    """The id that messages carry in a header, if the other registry has one."""
+    contract: _builtins.str
+    """A JSON object with its `metadata` and `ruleSet`, if it has any."""
+    @_builtins.property
+    def references(self) -> _containers.RepeatedCompositeFieldContainer[Global___SchemaReference]:
+        """The schemas that it refers to directly."""
+
     def __init__(
         self,
+        *,
+        subject: _builtins.str = ...,
+        version: _builtins.int = ...,
+        id: _builtins.int = ...,
+        schema_type: _builtins.str = ...,
+        schema: _builtins.str = ...,
+        references: _abc.Iterable[Global___SchemaReference] | None = ...,
+        deleted: _builtins.bool = ...,
+        guid: _builtins.str = ...,
+        contract: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contract", b"contract", "deleted", b"deleted", "guid", b"guid", "id", b"id", "references", b"references", "schema", b"schema", "schema_type", b"schema_type", "subject", b"subject", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImportedVersion: _TypeAlias = ImportedVersion  # noqa: Y015
+
+@_typing.final
+class SchemaReference(_message.Message):
+    """One schema's use of another."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The type's name, the URL or the file's name by which the schema knows it."""
+    subject: _builtins.str
+    """Where it is registered."""
+    version: _builtins.int
+    """As which version."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        subject: _builtins.str = ...,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "subject", b"subject", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SchemaReference: _TypeAlias = SchemaReference  # noqa: Y015
+
+@_typing.final
+class ImportSchemasResponse(_message.Message):
+    """What an import did, or would do."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ADDED_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    added: _builtins.int
+    """How many of the versions were not here yet."""
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Schemas that were kept though they cannot be parsed, and modes that were not copied."""
+
+    def __init__(
+        self,
+        *,
+        added: _builtins.int = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

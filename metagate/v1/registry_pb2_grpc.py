@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class RegistryServiceStub:
-    """PLACEHOLDER
+    """What Confluent's API, under `/registry` on the HTTP port, has no call for.
     """
 
     def __init__(self, channel):
@@ -43,11 +43,12 @@ class RegistryServiceStub:
 
 
 class RegistryServiceServicer:
-    """PLACEHOLDER
+    """What Confluent's API, under `/registry` on the HTTP port, has no call for.
     """
 
     def ImportSchemas(self, request, context):
-        """PLACEHOLDER
+        """Copies versions from another registry with their ids, all or none, and without the gate. A repeat changes
+        nothing. It fails with `failed_precondition` if an id or a version means something else here. For administrators.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -70,7 +71,7 @@ def add_RegistryServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class RegistryService:
-    """PLACEHOLDER
+    """What Confluent's API, under `/registry` on the HTTP port, has no call for.
     """
 
     @staticmethod

@@ -27,25 +27,29 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class RegistryServiceStub:
-    """PLACEHOLDER"""
+    """What Confluent's API, under `/registry` on the HTTP port, has no call for."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> RegistryServiceAsyncStub: ...
     ImportSchemas: _grpc.UnaryUnaryMultiCallable[_registry_pb2.ImportSchemasRequest, _registry_pb2.ImportSchemasResponse]
-    """PLACEHOLDER"""
+    """Copies versions from another registry with their ids, all or none, and without the gate. A repeat changes
+    nothing. It fails with `failed_precondition` if an id or a version means something else here. For administrators.
+    """
 
 @_typing.type_check_only
 class RegistryServiceAsyncStub(RegistryServiceStub):
-    """PLACEHOLDER"""
+    """What Confluent's API, under `/registry` on the HTTP port, has no call for."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ImportSchemas: _aio.UnaryUnaryMultiCallable[_registry_pb2.ImportSchemasRequest, _registry_pb2.ImportSchemasResponse]  # type: ignore[assignment]
-    """PLACEHOLDER"""
+    """Copies versions from another registry with their ids, all or none, and without the gate. A repeat changes
+    nothing. It fails with `failed_precondition` if an id or a version means something else here. For administrators.
+    """
 
 class RegistryServiceServicer(metaclass=_abc_1.ABCMeta):
-    """PLACEHOLDER"""
+    """What Confluent's API, under `/registry` on the HTTP port, has no call for."""
 
     @_abc_1.abstractmethod
     def ImportSchemas(
@@ -53,6 +57,8 @@ class RegistryServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _registry_pb2.ImportSchemasRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_registry_pb2.ImportSchemasResponse, _abc.Awaitable[_registry_pb2.ImportSchemasResponse]]:
-        """PLACEHOLDER"""
+        """Copies versions from another registry with their ids, all or none, and without the gate. A repeat changes
+        nothing. It fails with `failed_precondition` if an id or a version means something else here. For administrators.
+        """
 
 def add_RegistryServiceServicer_to_server(servicer: RegistryServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -44,8 +44,13 @@ class Schema(Struct, frozen=True, omit_defaults=True):
     guid: str = ""
     serialized: str = ""
     """For Protobuf: the file's descriptor, in base64."""
+    came_serialized: bool = False
     shape: bytes = b""
     """An `Asset` with its columns, or with a warning if they could not be read."""
+
+    @property
+    def as_sent(self) -> str:
+        return self.serialized if self.came_serialized else self.text
 
     def is_spelled_as(self, other: "Schema") -> bool:
         """Whether it is surely the same, without parsing `other`."""
@@ -101,7 +106,7 @@ def text_of(view: View, schema: Schema, version: int = 0) -> SchemaText:
 
     return SchemaText(
         format=FORMATS[schema.type],
-        text=schema.serialized or schema.text,
+        text=schema.as_sent,
         references=gather(schema, find),
         version=version,
     )
@@ -116,7 +121,7 @@ def gather(schema: Schema, find: Callable[[Reference], Schema | None]) -> Mappin
             continue
         if (found := find(reference)) is None:
             raise unresolved(reference)
-        texts[reference.name] = found.text
+        texts[reference.name] = found.as_sent
         characters += len(found.text)
         if len(texts) > MOST_REFERENCES or characters > MOST_CHARACTERS:
             raise Invalid(

@@ -79,6 +79,7 @@ async def _keep_beating(beat: Beat) -> None:
 
 async def _configure(site: Site, schedule: Schedule, config: Config) -> None:
     site.names.catalogs = mapped_catalogs(config)
+    site.names.brokers = config.settings.registry.aliases
     site.configure(config.mounts)
     await schedule.configure(config.mounts, config.broken)
 

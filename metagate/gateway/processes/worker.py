@@ -43,6 +43,7 @@ from metagate.catalog.recorder import Recorder
 from metagate.catalog.registration.assets import Registrations
 from metagate.catalog.registration.kinds import Kinds
 from metagate.catalog.registry.importing import Imports
+from metagate.catalog.registry.service import Registry
 from metagate.catalog.search.searching import Search
 from metagate.catalog.search.usage import keep_saving_usage
 from metagate.catalog.serving import Serving
@@ -60,6 +61,7 @@ from metagate.gateway.lineage_door import LineageDoor
 from metagate.gateway.methods import UseCases
 from metagate.gateway.processes.children import STOP_SIGNALS, Beat
 from metagate.gateway.processes.node import Node
+from metagate.gateway.registry.door import RegistryDoor
 from metagate.gateway.server_settings import Address
 from metagate.gateway.shadow_notice import ShadowNotice
 from metagate.gateway.telemetry.metrics import MountSample, Sample
@@ -152,6 +154,7 @@ class _Worker:
             self._scrape,
             self._trino,
             LineageDoor(dispatcher, use_cases.intake),
+            RegistryDoor(dispatcher, Registry(self._serving)),
         )
         self._thrift = self._metastore = None
         self._thrift_settings = settings.thrift
@@ -235,6 +238,7 @@ class _Worker:
         # With no wait between the two, so that no request meets a mount under another's case rule.
         self._mounts.configure(config.mounts)
         self._serving.names.catalogs = mapped_catalogs(config)
+        self._serving.names.brokers = config.settings.registry.aliases
         self._serving.names.configure(config.mounts)
         self._state.configure(Layout(config.cases, config.importing, catalogs_of(config.mounts)))
         naming, shadow = None, {"trino": config.settings.trino.shadow}
