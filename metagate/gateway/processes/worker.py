@@ -144,7 +144,7 @@ class _Worker:
             self._record_refusal,
         )
         self._grpc = GrpcDoor(dispatcher, server.tls or None)
-        judges = Judges(self._state, principals, self._recorder)
+        judges = Judges(self._state, principals, self._recorder, self._serving)
         self._trino = TrinoDoor(dispatcher, judges, self._mounts)
         self._http = HttpDoor(
             dispatcher,
