@@ -52,7 +52,7 @@ class Parsed:
 
     @property
     def text(self) -> str:
-        """The schema as it was given, or as .proto text if it was given as a descriptor."""
+        """The schema as it was given, but Avro without comments, and a descriptor as .proto text."""
         return self._reading.text
 
     @property

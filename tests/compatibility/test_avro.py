@@ -159,3 +159,9 @@ def test_spellings_of_one_schema_are_one_but_a_default_or_a_doc_makes_another():
 def test_a_wrong_schema_is_refused_with_the_cause(schema, cause):
     with pytest.raises(InvalidArgument, match=cause):
         parsed("avro", schema)
+
+
+def test_comments_are_left_out_but_not_what_looks_like_one_in_a_string():
+    commented = parsed("avro", '/* Licence\n */ {"type": "int", // Count\n "doc": "a \\" // b"}')
+    assert commented.canonical == parsed("avro", {"type": "int", "doc": 'a " // b'}).canonical
+    assert "Licence" not in commented.text

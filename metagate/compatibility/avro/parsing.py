@@ -1,5 +1,6 @@
 """Parses an Avro schema together with its references."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -19,15 +20,17 @@ from metagate.model import limits
 # The library's check for repeated names takes the square of a record's width.
 _RECORD_FIELDS = 10_000
 _NAME_LENGTH = 1_000
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\r\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _INSIDE = {"array": "items", "map": "values"}
 
 
 def read(text: str, references: References) -> Reading:
+    text = _without_comments(text)
     document, speller = read_json(text), _Speller()
     own = speller.spell(document, "", "", 0)
     for name, referenced in references:
         speller.defined_here.clear()
-        speller.spell(read_json(referenced, name), "", "", 0)
+        speller.spell(read_json(_without_comments(referenced), name), "", "", 0)
     definitions = speller.definitions
     joined = _Joiner(definitions, LOGICAL_TYPE).join(own, "", 0)
     try:
@@ -41,6 +44,11 @@ def read(text: str, references: References) -> Reading:
     whole = [_Joiner(definitions, "logicalType").join(own, "", 0)] if references else []
     columns = read_avro_value(_strict(document), [("", _strict(each)) for each in whole])
     return Reading(canonical_json(own), columns, model, unreadable, text, text)
+
+
+def _without_comments(text: str) -> str:
+    """Avro's Java parser allows them, so .avsc files have them. Lines keep their numbers."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n") or " ", text)
 
 
 def _strict(document: Any) -> str:
