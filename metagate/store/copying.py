@@ -45,7 +45,8 @@ def replace_table(source: View, target: Transaction, table: Table) -> None:
 def has_own_inventory(view: View) -> bool:
     """Whether it holds anything that a crawl would not bring back."""
     changed = exists().where(tables.inventory.versions.c.number > 1)
-    told = (exists(table.select()) for table in (tables.inbox.runs, tables.registrations.registrations))
+    own = (tables.inbox.runs, tables.registrations.registrations, tables.registry.subjects)
+    told = (exists(table.select()) for table in own)
     return bool(view.connection.scalar(select(or_(changed, *told))))
 
 

@@ -12,6 +12,7 @@ from metagate.store.view import View
 
 # A restore leaves marks as they are, so not even that brings an id back.
 _LAST_ID = "registry last id"
+_LAST_CHARACTER = "\U0010ffff"
 
 
 class SchemaRow(NamedTuple):
@@ -75,7 +76,8 @@ def versions_with(view: View, number: int) -> list[VersionRow]:
 
 def versions_under(view: View, prefix: str) -> list[VersionRow]:
     """Of the subjects whose names start so."""
-    return _versions(view, versions.c.subject.between(prefix, prefix + "\U0010ffff"))
+    name = versions.c.subject
+    return _versions(view, (name >= prefix) & (name < prefix + _LAST_CHARACTER))
 
 
 def referrers(view: View, name: str, number: int) -> list[VersionRow]:

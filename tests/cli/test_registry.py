@@ -15,7 +15,9 @@ REFERENCES = [{"name": "Money", "subject": "z/money", "version": 1}]
 
 @pytest.fixture(scope="module")
 def source(serve_for_module):
-    door = Door(serve_for_module(settings={"auth": {"tokens": [token_entry("root", "administrator")]}}), "root")
+    door = Door(
+        serve_for_module(settings={"auth": {"tokens": [token_entry("root", "administrator")]}}), "root"
+    )
     door.register("erased", '"long"')
     door.call("DELETE", "/subjects/erased")
     door.call("DELETE", "/subjects/erased?permanent=true")
@@ -41,10 +43,14 @@ def copy(metagate, monkeypatch, source, target):
     monkeypatch.setenv("METAGATE_SOURCE_PASSWORD", "secret-of-root")
     monkeypatch.setattr("metagate.cli.registry._BATCH_VERSIONS", 2)
     url, address = f"{source.server.url}/registry/", target.server.address
-    return lambda *more: metagate("registry", "import", url, "--username", "root", "--address", address, *more)
+    return lambda *more: metagate(
+        "registry", "import", url, "--username", "root", "--address", address, *more
+    )
 
 
-def test_an_import_keeps_ids_versions_references_modes_and_deletions_and_can_be_repeated(copy, source, target):
+def test_an_import_keeps_ids_versions_references_modes_and_deletions_and_can_be_repeated(
+    copy, source, target
+):
     assert copy("--dry-run").out.startswith("would import 6 versions")
     assert target.get("/subjects?deleted=true") == []
 

@@ -30,7 +30,9 @@ message Order { string order_id = 1; Money price = 2; }
 
 def order_class(field="order_id"):
     """What protoc would generate from `MONEY` and `ORDER`."""
-    money = "name: 'money.proto' message_type {name: 'Money' field {name: 'cents' number: 1 type: TYPE_INT64}}"
+    money = (
+        "name: 'money.proto' message_type {name: 'Money' field {name: 'cents' number: 1 type: TYPE_INT64}}"
+    )
     order = f"""name: 'order.proto' dependency: 'money.proto' message_type {{name: 'Order'
         field {{name: '{field}' number: 1 type: TYPE_STRING}}
         field {{name: 'price' number: 2 type: TYPE_MESSAGE type_name: '.shop.Money'}}}}"""
@@ -175,7 +177,10 @@ def test_real_serializers_publish_only_registered_schemas_and_fitting_records_wh
         publish(kafka, topic, form.serializer(writing), form.value())
 
         assert published(kafka, topic, form.deserializer(reading)) == [form.value()]
-    assert "clients.billing" in orders.refusal("POST", f"/subjects/{topic}-value/versions", {"schema": '"int"'})[1]
+    assert (
+        "clients.billing"
+        in orders.refusal("POST", f"/subjects/{topic}-value/versions", {"schema": '"int"'})[1]
+    )
 
 
 @FORMATS

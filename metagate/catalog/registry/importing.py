@@ -67,7 +67,7 @@ class Imports:
         return reply
 
 
-async def copy_one(visit: Visit, copy: Copy, team: str) -> Found:
+async def copy_one(visit: Visit, copy: Copy) -> Found:
     """A version of 0 stands for the next."""
     if visit.identity.role is not Role.ADMINISTRATOR:
         raise PermissionDenied("the subject is in import mode, in which only an administrator may register")
@@ -84,7 +84,7 @@ async def copy_one(visit: Visit, copy: Copy, team: str) -> Found:
         raise Invalid(Code.BAD_SCHEMA, problems[0])
 
     def commit(transaction: Transaction) -> Found:
-        put_copies(visit, [copy], read_team(transaction, team) if team else "", transaction)
+        put_copies(visit, [copy], read_team(transaction, visit.team) if visit.team else "", transaction)
         return Found(copy.version, read_schema(transaction, version.id))
 
     return await visit.write("import schemas", version.subject, commit)

@@ -45,14 +45,14 @@ def require_member(view: View, visit: Visit, subject: str, owner: str) -> None:
         )
 
 
-def claim(view: View, visit: Visit, subject: str, wish: str = "") -> str:
+def claim(view: View, visit: Visit, subject: str) -> str:
     """The owner that the subject has once the caller has registered under it."""
     if holder := holder_of(view, subject):
         require_member(view, visit, subject, holder)
         return holder
     own, is_administrator = teams_of(view, visit), visit.identity.role is Role.ADMINISTRATOR
-    if wish:
-        if (team := read_team(view, wish)) not in own and not is_administrator:
+    if visit.team:
+        if (team := read_team(view, visit.team)) not in own and not is_administrator:
             raise PermissionDenied(f'"{visit.identity.name}" is not in {team}')
         return team
     if len(own) > 1:

@@ -15,7 +15,7 @@ from metagate.catalog.registry.configuring import require_writable
 from metagate.catalog.registry.faults import Code, Fault, Invalid, Refused
 from metagate.catalog.registry.judging import baseline_of, judge, passes
 from metagate.catalog.registry.membership import Foreign, claim, holder_of
-from metagate.catalog.registry.naming import LARGEST
+from metagate.catalog.registry.naming import LARGEST, topic_of
 from metagate.catalog.registry.parsing import check_proposal, find_version, parsed, pinned
 from metagate.catalog.registry.reading import Found
 from metagate.catalog.registry.schemas import Schema, live, put_schema, read_schema, read_schemas, text_of
@@ -57,11 +57,11 @@ class _Survey(NamedTuple):
 
 
 class Registration:
-    def __init__(self, visit: Visit, subject: str, proposal: Schema, team: str = "", number: int = 0) -> None:
+    def __init__(self, visit: Visit, subject: str, proposal: Schema, number: int = 0) -> None:
         """`number` is the version that the caller expects it to get, if any."""
         check_proposal(proposal)
         self._visit, self._subject, self._proposal = visit, subject, proposal
-        self._team, self._number = team, number
+        self._number = number
 
     async def run(self) -> Found:
         for _ in range(_TRIES):
@@ -72,13 +72,18 @@ class Registration:
     async def _try(self) -> Found | None:
         visit = self._visit
         survey = await visit.read(self._survey)
-        if survey.foreign:
+        if survey.foreign and topic_of(self._subject):
             raise await self._with_verdict(survey, survey.foreign)
         standing, schema = survey.standing, survey.standing.proposal
         versions = live(standing.versions)
         if not (known := find_version(versions, survey.schemas, schema)):
             schema = await visit.think(partial(parsed, schema, survey.text))
             known = find_version(versions, survey.schemas, schema)
+        if survey.foreign:
+            if not known:
+                raise await self._with_verdict(survey, survey.foreign)
+            # Serializers register each file that they import, and teams share those. It changes nothing.
+            return Found(known, survey.schemas[known.id])
         if known and survey.row == standing.row and not survey.is_new_producer:
             return Found(known, survey.schemas[known.id])
         if versions and not known:
@@ -116,7 +121,7 @@ class Registration:
         visit, subject, standing = self._visit, self._subject, self._standing(view)
         owner, foreign, name = standing.holder, None, visit.asset(subject)
         try:
-            owner = claim(view, visit, subject, self._team)
+            owner = claim(view, visit, subject)
         except Foreign as error:
             foreign = error
         row = standing.row

@@ -35,7 +35,7 @@ class Registry:
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @asynccontextmanager
-    async def visit(self, caller: Caller, user: str) -> AsyncIterator[Visit]:
+    async def visit(self, caller: Caller, user: str, team: str) -> AsyncIterator[Visit]:
         """`user` is the name that the caller gives itself, which counts only without `auth`."""
         serving, identity = self._serving, caller.identity
         subject = None
@@ -43,7 +43,7 @@ class Registry:
             subject = serving.principals.completed(identity.name, identity.groups, identity.attributes)
         picture = await serving.state.at_least(0, caller.deadline)
         authority = Authority(caller, subject, picture, serving.recorder)
-        visit = Visit(serving, authority, user if identity is LOCAL_ADMINISTRATOR else identity.name)
+        visit = Visit(serving, authority, user if identity is LOCAL_ADMINISTRATOR else identity.name, team)
         try:
             yield visit
         except Foreign:
@@ -53,17 +53,17 @@ class Registry:
             visit.audit()
 
     async def register(
-        self, visit: Visit, subject: str, schema: Schema, *, team: str, wanted_id: int, number: int
+        self, visit: Visit, subject: str, schema: Schema, *, wanted_id: int, number: int
     ) -> Found:
         """`wanted_id` and `number` are 0 where the caller leaves them to the registry."""
-        registration = Registration(visit, subject, schema, team, number)
+        registration = Registration(visit, subject, schema, number)
 
         def is_importing(view: View) -> bool:
             visit.require(view, subject, "create", "alter")
             return access_of(view, subject) == IMPORT
 
         if await visit.read(is_importing):
-            return await copy_one(visit, Copy(VersionRow(subject, number, wanted_id), schema), team)
+            return await copy_one(visit, Copy(VersionRow(subject, number, wanted_id), schema))
         if wanted_id:
             raise Refused(Code.NOT_PERMITTED, f"Subject {subject} is not in import mode; leave out the id")
         async with self._turns.setdefault(subject, asyncio.Lock()):

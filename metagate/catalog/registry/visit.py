@@ -35,13 +35,14 @@ _threads = cache(partial(side_threads, "registry"))
 class Visit:
     """Whatever takes a view blocks. The rest is for the serving loop."""
 
-    def __init__(self, serving: Serving, authority: Authority, client: str = "") -> None:
-        """`client` is the caller's name in lineage, or empty if it has none."""
+    def __init__(self, serving: Serving, authority: Authority, client: str = "", team: str = "") -> None:
+        """`client` is the caller's name in lineage, if any, and `team` its wish for a new subject."""
         self.serving = serving
         self.names = serving.names
         self.authority = authority
         self.rights = Rights(authority)
         self.client = client
+        self.team = team
         identity = self.identity = authority.caller.identity
         self.member = serving.principals.completed(identity.name, identity.groups, identity.attributes)
         """The caller with its groups, even if it is an administrator."""

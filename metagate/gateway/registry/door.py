@@ -87,7 +87,7 @@ class RegistryDoor:
 
         async def work(caller: Caller) -> bytes:
             route, names = _route(request)
-            async with self._registry.visit(caller, user) as visit:
+            async with self._registry.visit(caller, user, request.query.get("team", "")) as visit:
                 reply = await route(Exchange(self._registry, visit, request, names))
             return reply if isinstance(reply, bytes) else msgspec.json.encode(reply)
 

@@ -98,7 +98,6 @@ async def register(call: Exchange) -> Any:
         call.visit,
         subject,
         given.as_schema(),
-        team=call.query.get("team", ""),
         wanted_id=max(given.id or 0, 0),
         number=max(given.version or 0, 0),
     )

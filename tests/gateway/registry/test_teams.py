@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.servers.gateway import token_entry
+from tests.servers.gateway import bearer, token_entry
 from tests.servers.registry_door import Door, optional, record
 
 pytestmark = pytest.mark.real
@@ -86,7 +86,9 @@ def test_another_teams_early_configuration_does_not_bind_the_owner(as_):
 def test_the_team_of_a_caller_who_is_in_several_is_not_guessed(as_):
     both = as_("both")
     assert "?team=NAME" in both.rejection("unclear-value", record("a"))[1]
-    assert as_("ann").code("POST", "/subjects/unclear-value/versions?team=billing", {"schema": '"int"'}) == 40301
+    assert (
+        as_("ann").code("POST", "/subjects/unclear-value/versions?team=billing", {"schema": '"int"'}) == 40301
+    )
 
     both.call("POST", "/subjects/unclear-value/versions?team=orders", {"schema": record("a")})
     both.register("named-value", record("a"))
@@ -154,3 +156,24 @@ def test_a_team_mate_that_looks_a_schema_up_is_a_producer(as_):
     as_("abe").call("POST", "/subjects/mates-value", {"schema": record("mates", optional("note"))})
 
     assert as_("ann").register("mates-value", record("mates"))
+
+
+def test_another_team_may_repeat_a_shared_schema_but_not_change_it(as_):
+    number = as_("ann").register("shared.avsc", record("shared"))
+
+    assert as_("bob").register("shared.avsc", record("shared")) == number
+    assert as_("bob").rejection("shared.avsc", record("shared", optional("b")))[0] == 40301
+
+
+def test_subjects_follow_a_reorganisation(server, as_):
+    as_("root").call("POST", "/subjects/old-value/versions?team=legacy", {"schema": record("a")})
+    root = dict(bearer("root"))
+
+    status, reply = server.post(
+        "OwnershipService/Reorganize", {"team": "legacy", "successor": "billing"}, root
+    )
+
+    assert status == 200, reply
+    assert as_("bob").register("old-value", record("a", optional("b")))
+    asset = server.post("CatalogService/GetAsset", {"name": "topics.old"}, root)[1]["asset"]
+    assert asset["declaredOwner"] == "group:billing"
