@@ -93,7 +93,7 @@ def test_a_pipeline_that_succeeds_with_failing_checks_shows_fresh_and_bad_separa
     output = asserting(
         written("shop.main.orders", 1200, namespace="metagate"), "facets", not_null__id=False, full=True
     )
-    ingest(gateway, event("load", [], [output], at=ago(HOUR + 30)))
+    ingest(gateway, event("load", [], [output], at=ago(HOUR + 1)))
 
     trust = client.get_trust("shop.main.orders")
     assert (trust.freshness.state, trust.quality.state) == ("fresh", "bad")
