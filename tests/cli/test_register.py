@@ -37,13 +37,13 @@ def test_the_manuals_file_registers_however_it_was_saved(register, metagate, enc
 
 
 def test_a_files_frequency_and_definition_are_sent_and_an_override_takes_back_what_is_read(
-    register, metagate
+    register, metagate, gateway
 ):
     text = "- {name: said.t, kind: table, owner: a, frequency: %s, definition: Paid orders}\n"
     assert "assets.yaml:1: asset said.t: frequency: must lie between" in register(text % "5ms").err
     shown = register(text % "Daily" + "- {name: said.board, kind: dashboard, reads: said.t}")
     assert "the first definition of said.t" in shown.err
-    assert "86400s" in metagate("trust", "said.t", "--json").out
+    assert "86400s" in json.dumps(gateway.post("TrustService/GetTrust", {"name": "said.t"}))
     assert "said.board" in metagate("register", "--remove", "said.t").err
     assert "took back 1" in metagate("register", "--remove", "said.t", "--override", "agreed with them").out
 

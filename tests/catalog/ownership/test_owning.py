@@ -2,6 +2,7 @@
 
 import pytest
 
+from metagate.catalog.ownership.moving import AT_ONCE
 from metagate.client import Client
 from tests.catalog.events.feed import listed, now
 from tests.catalog.ownership.firm import Firm
@@ -23,7 +24,7 @@ rules:
   - {id: named, effect: allow, actions: select, resource: elsewhere, principals: "group:a1"}
 """
 TEAMS = {"payments": {"aliases": ["Payments Team", "pay@example.com"]}, "sales": {"contact": "#sales"}}
-TEAMS |= {f"{letter}{number}": {} for letter in "abcde" for number in (1, 2, 3)}
+TEAMS |= {f"{letter}{number}": {} for letter in "abcdef" for number in (1, 2, 3)}
 REORGANIZE = "OwnershipService/Reorganize"
 
 
@@ -126,6 +127,12 @@ def test_successors_chain_but_never_go_in_a_circle(firm):
     firm.reorganize("b1", "b1")
     firm.reorganize("b3", "b1")
     assert firm.owner("chain.t") == "group:b1"
+
+
+def test_more_than_one_write_can_move_has_all_moved_when_the_call_returns(firm, client):
+    firm.register(*(table(f"many.t{number}", "f1") for number in range(AT_ONCE + 1)), deploy="many")
+    assert client.reorganize("f1", "f2").declared == AT_ONCE + 1
+    assert firm.teams()["f2"]["assets"] == AT_ONCE + 1
 
 
 def test_the_file_moves_what_has_a_successor_and_flags_what_has_none(firm, client):
