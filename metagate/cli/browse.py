@@ -13,7 +13,7 @@ from metagate.cli import output
 from metagate.cli.connecting import Server, asks_server
 from metagate.cli.options import AsJson, Groups, MinRevision, User, read_principal, read_version_time
 from metagate.cli.trust_lines import print_trust
-from metagate.model.errors import InvalidArgument, MetagateError
+from metagate.model.errors import InvalidArgument, MetagateError, Unimplemented
 from metagate.model.kinds import CONTAINERS
 from metagate.v1.catalog_pb2 import (
     GetAssetResponse,
@@ -94,6 +94,8 @@ def show(
             if not (moment or as_json or reply.asset.kind in CONTAINERS):
                 try:
                     trust = client.get_trust(name, principal=principal, timeout=_TRUST_SECONDS)
+                except Unimplemented:
+                    pass  # An older server.
                 except MetagateError as error:
                     output.warn(f"its freshness and quality could not be read: {error}")
     if as_json:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from metagate.cli import output
-from metagate.formats.spans import format_span
+from metagate.model.spans import format_span
 from metagate.v1 import trust_pb2 as api
 
 

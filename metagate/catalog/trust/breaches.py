@@ -19,7 +19,7 @@ from metagate.catalog.trust.faults import COVERAGE
 from metagate.catalog.trust.freshness import LATE, NOT_LOOKED
 from metagate.catalog.trust.health import excess, score
 from metagate.catalog.trust.terrain import Terrain
-from metagate.formats.spans import format_span
+from metagate.model.spans import format_span
 from metagate.store import graph, trust
 from metagate.store.records import Intent
 from metagate.store.store import Store

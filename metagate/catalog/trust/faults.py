@@ -12,9 +12,9 @@ from metagate.catalog.side_work import Pace
 from metagate.catalog.trust.dossiers import Dossier, Dossiers
 from metagate.catalog.trust.freshness import FRESH, LATE
 from metagate.catalog.trust.terrain import Terrain
-from metagate.formats.spans import format_span
 from metagate.model.kinds import CONTAINERS, JOB
 from metagate.model.names import parse_name
+from metagate.model.spans import format_span
 from metagate.store import census, inventory
 from metagate.store.inventory import Listed
 from metagate.store.view import View
