@@ -256,6 +256,13 @@ def test_an_override_lets_that_one_change_through_both_doors(door, trino, client
     assert len(hive.writes) == 2
 
 
+def test_a_harmless_widening_passes_trinos_door_once_it_is_announced(trino, client):
+    assert not trino("AlterColumn", "lake.loose.orders")["result"]
+    text = "ALTER TABLE orders ALTER COLUMN id SET DATA TYPE bigint"
+    client.check_change("lake.loose.orders", text, format="sql", override_reason="more orders")
+    assert trino("AlterColumn", "lake.loose.orders")["result"]
+
+
 def test_shadow_mode_lets_a_drop_pass_and_records_the_refusal(door, trino, gateway, mounts):
     gateway.write_config(mounts, settings(shadow=True))
     try:

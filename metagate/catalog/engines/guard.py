@@ -90,7 +90,8 @@ def _way_through(verdict: ChangeVerdict) -> str:
     if len(parse_name(verdict.name)) < 3:
         return "Nothing was dropped."
     name = shlex.quote(clipped(visible(verdict.name), _NAME_BYTES))
+    proposal = "--drop" if verdict.dropped else "--schema STATEMENT.sql"
     return (
-        f"If this is agreed with the owners, put the statement in a file, run metagate check {name} "
-        '--schema FILE.sql --override "REASON", and repeat it within an hour.'
+        f'If this is agreed with the owners, run metagate check {name} {proposal} --override "REASON", '
+        "and repeat the statement within an hour."
     )

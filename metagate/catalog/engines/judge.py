@@ -26,7 +26,9 @@ DENIED = Verdict(False, (), (), "", ())
 
 
 class Judges:
-    def __init__(self, state: LiveState, principals: Principals, recorder: Recorder, serving: Serving = None) -> None:  # type: ignore[assignment]
+    def __init__(
+        self, state: LiveState, principals: Principals, recorder: Recorder, serving: Serving
+    ) -> None:
         self.serving = serving
         self.state = state
         self.recorder = recorder

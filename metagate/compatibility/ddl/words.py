@@ -15,7 +15,9 @@ _UNDOING = re.compile(
 )
 _RUN_BY_MYSQL = re.compile(r"/\*M?!\d*+((?:[^*/]|\*(?!/)|/(?!\*))*+)\*/")
 _HARMLESS_TO_PSQL = re.compile(r"^\\(?:set|echo|timing|pset|(?:un)?restrict)\b.*", re.MULTILINE)
-_BARE = re.compile(r"[\w$]+")
+# Engines take any character beyond ASCII in a name, such as an accent that stands apart from its letter.
+_BARE = re.compile(r"(?:[\w$]|[^\x00-\x7f\s])+")
+_PART = re.compile(rf"{_BARE.pattern}|\S")
 _CONTAINERS = ("ARRAY", "MAP", "STRUCT", "UNIONTYPE", "LIST", "RANGE")
 
 
@@ -167,7 +169,7 @@ def _words(text: str, dialect: str) -> Iterator[Word]:
             yield Word(token.text, "", raw, spaced, token.line)
             continue
         # One token may be several words, such as PRIMARY KEY, or end in the dot of a name.
-        for part in re.finditer(r"[\w$]+|\S", raw):
+        for part in _PART.finditer(raw):
             gap = raw[part.start() - 1].isspace() if part.start() else spaced
             yield Word(part[0], part[0].upper(), part[0], gap, token.line)
 
