@@ -59,7 +59,7 @@ def main() -> None:
 def _prepare(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     here = Path(__file__).parent
-    for original in sorted([*here.glob("*.yaml"), here / "marts.sql"]):
+    for original in sorted([*here.glob("*.yaml"), *here.glob("*.sql")]):
         copy = folder / original.name
         if not copy.exists():
             shutil.copyfile(original, copy)

@@ -17,6 +17,12 @@ assets:
     kind: service
     writes: [kafka.orders]
 
+  - name: aws.sales.orders
+    kind: table
+    owner: group:data-platform
+    frequency: 1h
+    definition: One row for each order that was placed, whether or not it was paid
+
   - name: bi.revenue
     kind: dashboard
     description: Revenue by day and country

@@ -3,6 +3,7 @@ server:
   grpc: "${env:DEMO_GRPC_ADDRESS}"
   http: "${env:DEMO_HTTP_ADDRESS}"
 policy: policy.yaml
+teams: {file: teams.yaml, registries: [services]}
 mounts:
   shop:
     adapter: sql

@@ -25,6 +25,10 @@ _LANDED = {
     "amount": ("amount_cents", "TRANSFORMATION"),
     "placed_at": ("placed_at", "IDENTITY"),
 }
+_CHECKS = [
+    {"assertion": "unique", "column": "order_id", "success": True},
+    {"assertion": "not_null", "column": "country", "success": False},
+]
 
 
 def seed_pipeline(server: Server, folder: Path) -> None:
@@ -72,7 +76,11 @@ def _spark_event() -> dict[str, Any]:
             {
                 "namespace": "s3://example-lake",
                 "name": "sales/orders",
-                "facets": {"columnLineage": {"fields": fields}},
+                "facets": {
+                    "columnLineage": {"fields": fields},
+                    "dataQualityAssertions": {"assertions": _CHECKS},
+                },
+                "outputFacets": {"outputStatistics": {"rowCount": 18_420}},
             }
         ],
     }

@@ -47,6 +47,12 @@ class Tour:
         _run(self._metagate("impact", TOPIC, "--column", "email"))
         _heading("The mart calls its copy `contact`. The tag has followed it there, and so has the mask")
         _run(self._metagate("decide", MART, *_ANALYST))
+        _heading("The gate, asked about a migration that drops a column")
+        _run(
+            self._metagate(
+                "check", "aws.marts.daily_revenue", "--schema", _short(self._folder / "change.sql")
+            )
+        )
         _heading("Decision latency on this machine, just now: gRPC round trips from Python, one at a time")
         self._measure()
 
@@ -69,6 +75,9 @@ class Tour:
             self._metagate("show", MART),
             self._metagate("tag", "add", ORDERS, "pii.location", "--column", "country", "--dry-run"),
             self._metagate("history", ORDERS),
+            self._metagate("show", ORDERS, "--trust"),
+            self._metagate("definition", "list", "--pending"),
+            self._metagate("team", "list"),
             self._engine("--group", "finance"),
             [self._program, "policy", "test", tests],
             self._curl("PolicyService/Decide", json.dumps(question)),

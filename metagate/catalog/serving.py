@@ -6,11 +6,9 @@ from typing import NamedTuple
 from metagate.catalog.governance.writer import Writer
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.mounts import Mounts
-from metagate.catalog.ownership.settings import TeamSettings
 from metagate.catalog.principals import Principals
 from metagate.catalog.queries.running import Queries
 from metagate.catalog.recorder import Recorder
-from metagate.catalog.registry.settings import RegistrySettings
 from metagate.catalog.state.live import LiveState
 from metagate.catalog.trust.settings import HealthSettings
 from metagate.store.store import Store
@@ -28,6 +26,4 @@ class Serving(NamedTuple):
     data_dir: Path
     audit_folder: Path
     queries: Queries
-    registry: RegistrySettings
-    teams: TeamSettings
     health: HealthSettings

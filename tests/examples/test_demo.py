@@ -33,8 +33,8 @@ def test_the_demo_gives_its_tour_serves_its_suggestions_and_stops_cleanly(tmp_pa
         ready = demo.wait_until(
             lambda: re.search(r"Serving gRPC on (\S+) and HTTP on \S+:(\d+)", demo.output())
         )
-        _, namespace, analyst, support, impact, mart, latency, suggestions = re.split(
-            r"\n(?:One namespace|One table|The same table|What breaks|The mart|Decision latency|Try these)",
+        _, namespace, analyst, support, impact, mart, gate, latency, suggestions = re.split(
+            r"\n(?:One namespace|One table|The same table|What breaks|The mart|The gate|Decision latency|Try these)",
             demo.output(),
         )
         assert {"aws.web.page_views", "shop.main.customers"} <= set(namespace.split())
@@ -49,6 +49,7 @@ def test_the_demo_gives_its_tour_serves_its_suggestions_and_stops_cleanly(tmp_pa
         assert {"jobs.spark.land_orders", "aws.sales.orders"} <= set(impact.split())
         assert "group:support" in impact
         assert re.search(r"contact\b.*hash", mart)
+        assert set(re.findall(r"\b(?:bi|alerts)\.\w+", gate)) == {"bi.revenue", "alerts.revenue_drop"}
         assert re.search(r"median \d+\.\d+ ms, p99 \d+\.\d+ ms", latency)
 
         commands = re.findall(r"^  (\S.*)", suggestions, re.MULTILINE)

@@ -39,6 +39,12 @@ RULE = {
     "resource": "lake.db",
     "principals": ["user:x"],
 }
+CHECK = {
+    "id": "0" * 32,
+    "checkTime": "2020-01-01T00:00:00Z",
+    "proposal": {"name": "lake.db.t", "drop": True},
+    "verdict": {"outcome": "compatible"},
+}
 # What an administrator may send.
 REQUESTS = {
     "ListChildren": {"name": "lake.db"},
@@ -69,13 +75,31 @@ REQUESTS = {
     "ListCrawls": {},
     "ListVersions": {"name": "app.t"},
     "DiffVersions": {"name": "app.t"},
-    "RegisterAssets": {"assets": [{"asset": {"name": "app.t", "kind": "table"}}]},
+    "RegisterAssets": {"assets": [{"asset": {"name": "app.t", "kind": "table", "declaredOwner": "group:a"}}]},
     "PutKind": {"kind": {"name": "feature"}},
     "DeleteKind": {"name": "feature"},
     "ListKinds": {},
     "Search": {"query": "t"},
     "ListEvents": {},
     "Watch": {},
+    "CheckChange": {"name": "lake.db.t", "drop": True},
+    "SetCompatibility": {"name": "lake.db", "mode": "backward"},
+    "ListCompatibility": {"name": "lake.db"},
+    "GetSnapshot": {"names": ["lake.db.t"]},
+    "ReconcileChecks": {"records": [CHECK]},
+    "ListOfflineChecks": {},
+    "ImportSchemas": {
+        "dryRun": True,
+        "versions": [{"subject": "s", "version": 1, "id": 1, "schema": '"int"'}],
+    },
+    "ListTeams": {},
+    "Reorganize": {"team": "a", "successor": "b", "dryRun": True},
+    "GetTrust": {"name": "lake.db.t"},
+    "SetFrequency": {"name": "lake.db.t", "frequency": "60s"},
+    "GetHealth": {},
+    "ProposeDefinition": {"name": "app.t", "text": "A table"},
+    "ReviewDefinition": {"name": "lake.db.t", "decision": "confirm"},
+    "ListDefinitions": {},
 }
 PROBES = {"/healthz", "/readyz"}
 every_method = pytest.mark.parametrize("method", METHODS, ids=lambda method: method.name)
@@ -181,7 +205,7 @@ def test_without_govern_nothing_is_written_or_listed(gateway, caller):
 
 
 def test_every_http_route_but_the_probes_refuses_an_anonymous_and_an_under_privileged_caller(gateway):
-    door = HttpDoor(None, None, 0, None, None, TrinoDoor(None, None, None), None)
+    door = HttpDoor(None, None, 0, None, None, TrinoDoor(None, None, None), None, None)
     routes = [route for route in door.routes if route[0] != "HEAD"]
     routes += [*(("GET", path) for path in door.probes), ("*", "/elsewhere")]
     assert len(routes) > len(METHODS)
@@ -196,6 +220,9 @@ def test_every_http_route_but_the_probes_refuses_an_anonymous_and_an_under_privi
         status, _ = gateway.request(path, data, headers | dict(bearer(weakest)))
         assert status == (404 if verb == "*" else 403), path
     assert gateway.request("/metrics", headers=dict(bearer("monitor")))[0] == 200
+    for path in ("/registry/subjects", "/registry/elsewhere"):
+        assert gateway.request(path)[0] == 401
+        assert gateway.request(path, headers=dict(bearer("monitor")))[0] == 403
 
 
 def decide(gateway, caller, **fields):

@@ -18,6 +18,7 @@ from metagate.model.errors import FailedPrecondition
 from metagate.store import tables
 from metagate.store.records import NOWHERE, Intent
 from metagate.store.store import Store
+from tests.servers.contracts import check_contracts, teams_in
 from tests.servers.inventories import MART, check_inventory, web_source
 from tests.servers.lineage_events import affected, drained
 from tests.servers.processes import eventually
@@ -151,7 +152,7 @@ def test_a_store_of_each_format_opens_whole(
     server = serve(
         {"lake": source.mount(import_tags="1h", timeout="10m"), "web": web.mount(crawl="on")},
         policy_of(format_),
-        settings={"store": store_url},
+        settings={"store": store_url} | ({"teams": teams_in(tmp_path)} if format_ >= 3 else {}),
         env=scripted_environment,
     )
 
@@ -199,3 +200,5 @@ def test_a_store_of_each_format_opens_whole(
             server, "PolicyService/Explain", question("ada") | {"resource": MART, "columns": ["who"]}
         )
         assert {tag["source"] for tag in explained["tags"]} == {"lineage", "sample"}
+    if format_ >= 3:
+        check_contracts(server)

@@ -130,8 +130,6 @@ class _Worker:
             node.data_dir,
             node.audit_folder,
             stack.enter_context(closing(Queries(self._state, store, node.store_address))),
-            settings.registry,
-            settings.teams,
             settings.health,
         )
         use_cases = self._use_cases(self._serving)

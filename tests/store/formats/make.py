@@ -28,6 +28,7 @@ from metagate.store import inbox
 from metagate.store.leases import Lease
 from metagate.store.records import Intent
 from metagate.store.tables import FORMAT
+from tests.servers.contracts import fill_contracts, teams_in
 from tests.servers.gateway import Gateway
 from tests.servers.inventories import MART, POLICY, fill_inventory, web_source
 from tests.servers.lineage_events import event
@@ -87,10 +88,11 @@ def fill(url, folder):
 def _fill_inventory(url, folder):
     web = web_source(folder)
     mounts, environment = {"web": web.mount(crawl="on")}, environment_in(folder)
-    server = Gateway(folder, mounts, policy_of(2), {"store": url}, env=environment)
+    server = Gateway(folder, mounts, policy_of(2), {"store": url, "teams": teams_in(folder)}, env=environment)
     try:
         fill_inventory(server, web)
         call(server, "GovernanceService/SetTags", {"name": MART, "column": "who", "stop": ["pii.card"]})
+        fill_contracts(server)
     finally:
         server.stop()
     sampled = SampledTags(MART, "who", tags=("sampled",), dismissed=("pii.phone",))
