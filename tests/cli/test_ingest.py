@@ -156,14 +156,14 @@ def nine_dashboards():
 
 @pytest.mark.real
 def test_a_real_dbt_build_names_nine_dashboards_for_a_table_and_three_for_a_column(
-    gateway, ingest, impact, tmp_path
+    gateway, ingest, impact, metagate, tmp_path
 ):
     load = "create table raw_orders as select 1 id, 'a@b' email, null::int total, 'eu' region"
     write_project(tmp_path, nine_dashboards(), load)
     assert "ERROR=1 SKIP=0" in (built := run_dbt(tmp_path, "build").stdout), built
     # The models are built in another database than the mounted one.
     warned = ingest("dbt", tmp_path, mount="built").err
-    assert warned.startswith("warning: no crawl has found built.main.")
+    assert "warning: no crawl has found built.main." in warned
     assert warned.count("warning") == 1
 
     def dashboards(column=""):
@@ -188,6 +188,15 @@ def test_a_real_dbt_build_names_nine_dashboards_for_a_table_and_three_for_a_colu
 
     eventually(lambda: masks("built.main.m1", "contact"))
     assert not masks("built.main.m8", "total")
+
+    # The model was built, and then one of its tests failed.
+    with closing(sqlite3.connect(gateway.folder / "shop.db")) as database:
+        database.execute("create table m8 (id int, total int)")
+    assert metagate("frequency", "set", "built", "daily", "--address", gateway.address).code == 0
+    trust = metagate("show", "built.main.m8", "--trust", "--json", "--address", gateway.address).json
+    assert (trust["freshness"]["state"], trust["quality"]["state"]) == ("fresh", "bad")
+    checks = [(one["check"]["column"], one["check"]["outcome"]) for one in trust["quality"]["results"]]
+    assert checks == [("total", "failed"), ("id", "passed")]
 
 
 def test_a_second_ingest_replaces_the_first(gateway, ingest, impact, tmp_path):

@@ -13,6 +13,7 @@ from metagate.model.errors import InvalidArgument, NotFound, PermissionDenied
 from tests.catalog.trust.bench import DAY, HOUR, ago, asserting, checking, written
 from tests.cli.conftest import metagate  # noqa: F401
 from tests.servers.dbt import node, write_manifest
+from tests.servers.iceberg import sql_lake
 from tests.servers.lineage_events import event, ingest
 from tests.servers.processes import eventually
 from tests.servers.stores import call
@@ -54,6 +55,7 @@ def gateway(serve_for_module, tmp_path_factory):
         shop.execute("INSERT INTO clicks VALUES (1, datetime('now', '-3 hours')), (2, '9999-12-31')")
         shop.commit()
     write_deltalake(folder / "lake" / "db" / "visits", pyarrow.table({"id": [1]}))
+    sql_lake(folder).create_table(("db", "trips"))
     (folder / "teams.yaml").write_text("teams: [{name: sales}]")
     mounts = {
         "shop": {
@@ -63,6 +65,8 @@ def gateway(serve_for_module, tmp_path_factory):
             "timestamp_columns": "updated_at",
         },
         "lake": {"adapter": "delta", "root": str(folder / "lake"), "crawl": "on", "watch": "200ms"},
+        "ice": sql_lake(folder).mount() | {"crawl": "on", "watch": "200ms"},
+        "polled": sql_lake(folder).mount(),
     }
     settings = {"health": {"interval": "200ms"}, "teams": {"file": "teams.yaml"}}
     gateway = serve_for_module(mounts, POLICY, folder, settings=settings)
@@ -174,6 +178,26 @@ def test_commits_tell_the_age_and_the_volume_under_the_nearest_frequency(gateway
         client.set_frequency("lake", timedelta(seconds=-5))
 
 
+def test_iceberg_s_commits_tell_the_age_and_a_change_of_its_metadata_does_not(gateway, client):
+    import pyarrow
+
+    def last_write(mount):
+        return client.get_trust(f"{mount}.db.trips").freshness.last_write
+
+    eventually(lambda: client.get_trust("ice.db.trips").entry.witness == "crawl")
+    table = sql_lake(gateway.folder).catalog.load_table("db.trips")
+    table.append(pyarrow.table({"id": [1, 2, 3]}))
+    table.transaction().set_properties(note="no data").commit_transaction()
+    eventually(lambda: last_write("ice").rows == 3)
+    for mount in ("ice", "polled"):
+        assert last_write(mount).time.ToMilliseconds() == table.current_snapshot().timestamp_ms
+        client.set_frequency(mount, timedelta(hours=1))
+        assert client.get_trust(f"{mount}.db.trips").freshness.state == "fresh"
+    client.set_frequency("ice", timedelta(seconds=1))
+    [told] = eventually(lambda: breaches(gateway, "ice.db.trips"))
+    assert told["summary"] == "ice.db.trips is late: it should be written every 1s"
+
+
 def test_dbt_s_runs_and_tests_count_and_older_or_compiled_results_do_not(client, run, tmp_path):
     def deploy(which, seconds_ago, status):
         timing = [{"completed_at": datetime.fromtimestamp(time.time() - seconds_ago, UTC).isoformat()}]
@@ -235,3 +259,22 @@ def test_health_names_examples_of_each_fault(gateway, client, run):
     assert names["stale"] == set()
     assert "doomed" not in str(client.get_health(**user("ann"), max_examples=100))
     assert run("health", "shop.mian").code == 3
+
+
+def test_an_entry_turns_stale_and_a_review_overdue_and_a_review_renews_only_itself(serve):
+    def states():
+        trust = client.get_trust("ml.features")
+        breached = {one.name for one in client.get_health().scores if one.breached}
+        return trust.entry.state, trust.review.state, breached
+
+    def confirm():
+        call(aging, "DefinitionService/ReviewDefinition", {"name": "ml.features", "decision": "confirm"})
+
+    aging = serve(settings={"health": {"interval": "200ms", "entry_age": "2s", "review_age": "2s"}})
+    with Client(aging.address) as client:
+        asset = {"name": "ml.features", "kind": "table", "declaredOwner": "ml", "comment": "Features"}
+        call(aging, "RegistrationService/RegisterAssets", {"deploy": "ml", "assets": [{"asset": asset}]})
+        confirm()
+        eventually(lambda: states() == ("stale", "overdue", {"stale", "overdue_reviews"}))
+        eventually(lambda: {one["summary"].split()[2] for one in breaches(aging, "")} == states()[2])
+        eventually(lambda: confirm() or states() == ("stale", "reviewed", {"stale"}))

@@ -10,19 +10,16 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
 from sqlalchemy.exc import OperationalError
 
 from metagate.catalog.ingestion.accepting import OPENLINEAGE, TRINO
+from metagate.catalog.ingestion.updates import Read, Update, update_of
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.lineage.recording import record
 from metagate.catalog.trust.heard import News, hear, record_news
 from metagate.lineage import openlineage, trino
-from metagate.lineage.runs import Run, packed_statement_of, unpack, with_run
-from metagate.lineage.signals import Progress, Signal, worth_keeping
-from metagate.lineage.statements import Statement
+from metagate.lineage.runs import Run
+from metagate.lineage.signals import Signal
 from metagate.model.errors import Aborted, MetagateError
 from metagate.store import census, dead_letters, inbox
 from metagate.store.dead_letters import Letter
@@ -42,8 +39,6 @@ _READ_SECONDS = 0.5
 _REST_SECONDS = 0.008
 # PostgreSQL's classes for bad data, a broken constraint and a limit.
 _STATES_OF_VALUES = ("22", "23", "54")
-# A statement that is only repeated gets a new time this often, from which the age of its nodes is told.
-_CONFIRM_SECONDS = 3600.0
 _NEWS_AT_ONCE = 2_000
 _INTENT = Intent("ingest")
 _READERS = {OPENLINEAGE: openlineage.read_event, TRINO: trino.read_query}
@@ -51,45 +46,8 @@ _READERS = {OPENLINEAGE: openlineage.read_event, TRINO: trino.read_query}
 log = logging.getLogger(__name__)
 
 
-class _Kept(Struct, gc=False):
-    """For one reporter. It is stored, so every later release must read it."""
-
-    runs: list[Run] = []
-    recorded: float = 0.0
-    """The time of its statement in the graph, which must always grow."""
-    progress: list[Progress] = []
-
-
-class _Read(Struct, gc=False):
-    """Its event is seldom needed again, and thousands of them would take fresh memory in every step."""
-
-    parcel: bytes
-    place: int
-    run: Run
-    signal: Signal | None
-
-    @property
-    def event(self) -> Event:
-        return inbox.unpack(self.parcel)[self.place]
-
-
-class _Update(Struct, gc=False):
-    reporter: int
-    kept: bytes
-    statement: Statement | None
-    """None if the graph has it."""
-    weight: int
-    reads: list[_Read]
-    news: list[News]
-    confirmed: float
-    """If not 0, when it said again what the graph has."""
-
-
 class _Unwritable(Exception):
     """The store gave its lock, and then the graph would not take a statement."""
-
-
-_decode = msgspec.msgpack.Decoder(_Kept).decode
 
 
 class Drain:
@@ -114,7 +72,7 @@ class Drain:
                 list(inbox.oldest(view, EVENTS_AT_ONCE, BYTES_AT_ONCE)),
             )
         self._letters, last, count, end = [], -1, 0, time.thread_time() + _READ_SECONDS
-        by_reporter: dict[str, list[_Read]] = {}
+        by_reporter: dict[str, list[Read]] = {}
         room, told, news = BYTES_AT_ONCE, list[Signal](), list[News]()
         for last, accepted, parcel in parcels:  # noqa: B007
             for place, event in enumerate(inbox.unpack(parcel)):
@@ -122,7 +80,7 @@ class Drain:
                 run = self._read(event, accepted, told)
                 signal = told.pop() if told else None
                 if run:
-                    by_reporter.setdefault(run.reporter, []).append(_Read(parcel, place, run, signal))
+                    by_reporter.setdefault(run.reporter, []).append(Read(parcel, place, run, signal))
                 elif signal:
                     hear([], signal, news)
             if room <= 0 or time.thread_time() > end:
@@ -144,37 +102,14 @@ class Drain:
             self._bury(event, accepted, error)
             return None
 
-    def _updates(self, by_reporter: dict[int, list[_Read]]) -> list[_Update]:
+    def _updates(self, by_reporter: dict[int, list[Read]]) -> list[Update]:
         with self._store.view() as view:
             stored = inbox.runs_of(view, by_reporter)
-        updates = []
-        for reporter, reads in by_reporter.items():
-            kept = _decode(stored[reporter]) if reporter in stored else _Kept()
-            runs, used, news, confirmed = kept.runs, [], list[News](), 0.0
-            for read in reads:
-                try:
-                    runs = with_run(runs, read.run)
-                    if read.signal:
-                        hear(kept.progress, read.signal, news)
-                    used.append(read)
-                except Exception as error:
-                    self._bury(read.event, read.run.accepted, error)
-            if not used:
-                continue
-            packed, statement, weight = packed_statement_of(runs), None, 1
-            if not kept.runs or packed != packed_statement_of(kept.runs):
-                said = unpack(packed)
-                kept.recorded = max(kept.recorded + 0.001, used[-1].run.accepted)
-                statement, weight = replace(said, time=kept.recorded), _weight_of(said)
-            elif used[-1].run.accepted > kept.recorded + _CONFIRM_SECONDS:
-                kept.recorded = confirmed = used[-1].run.accepted
-            data = msgspec.msgpack.encode(_Kept(runs, kept.recorded, worth_keeping(kept.progress)))
-            weight += len(data) // 2_000 + len(news) // 2
-            updates.append(_Update(reporter, data, statement, weight, used, news, confirmed))
-        return updates
+        updates = (update_of(one, stored.get(one), reads, self._bury) for one, reads in by_reporter.items())
+        return [update for update in updates if update]
 
-    def _write_all(self, updates: list[_Update]) -> None:
-        some: list[_Update] = []
+    def _write_all(self, updates: list[Update]) -> None:
+        some: list[Update] = []
         weight = 0
         # Recording has a high cost for each call, so the statements go together. So do rows of one page.
         updates.sort(key=lambda update: (update.statement is None, update.reporter))
@@ -185,7 +120,7 @@ class Drain:
                 self._write_or_bury(some)
                 some, weight = [], 0
 
-    def _write_or_bury(self, updates: Sequence[_Update]) -> None:
+    def _write_or_bury(self, updates: Sequence[Update]) -> None:
         try:
             self._write(updates)
         except _Unwritable as error:
@@ -198,7 +133,7 @@ class Drain:
             else:
                 self._bury(reads[0].event, reads[0].run.accepted, error.__cause__ or error)
 
-    def _write(self, updates: Sequence[_Update]) -> None:
+    def _write(self, updates: Sequence[Update]) -> None:
         with self._turn() as transaction:
             inbox.put_runs(transaction, {one.reporter: one.kept for one in updates})
             try:
@@ -249,10 +184,3 @@ def _is_outage(error: Exception) -> bool:
     if state := getattr(getattr(error, "orig", error), "sqlstate", None):
         return state[:2] not in _STATES_OF_VALUES
     return isinstance(error, OperationalError)
-
-
-def _weight_of(said: Statement) -> int:
-    """Roughly what recording it costs, where keeping a reporter's runs is 1."""
-    nodes = said.inputs + said.outputs
-    details = sum(len(node.columns) for node in nodes) + sum(len(link.flows or ()) for link in said.links)
-    return 5 + 3 * len(nodes) + (details + len(said.inputs) * len(said.outputs)) // 4

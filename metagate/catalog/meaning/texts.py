@@ -4,11 +4,9 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 
-from metagate.model import limits
 from metagate.model.errors import InvalidArgument
 from metagate.store.records import digest
 
-DEFINITION_LENGTH = limits.DEFINITION_LENGTH
 COMMENT_LENGTH = 4_096
 
 _QUOTED_LENGTH = 300

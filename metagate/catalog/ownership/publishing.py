@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from metagate.catalog.ownership.file import read_team_file
-from metagate.catalog.ownership.settings import TeamSettings
+from metagate.catalog.ownership.settings import TeamSettings, TeamsOff
 from metagate.catalog.ownership.teams import (
     FILE,
     REGISTRY,
@@ -61,6 +61,14 @@ def publish(
         seen = [view.mark(mark) for mark in marks]
     if set(seen) == {version}:
         return
+    # One replica with an old or incomplete configuration must not end the checks on all.
+    if not (wanted or isinstance(settings, TeamsOff)):
+        if seen[0]:
+            log.warning(
+                'the configuration has no "teams", so those in the store stay in force; '
+                'write "teams: off" to remove them'
+            )
+        return
     if version and seen[0] and seen[-1] == version and not edited:
         log.warning(
             "these teams are not in force: others were loaded since. Save the file again to load them"
@@ -76,7 +84,7 @@ def publish(
         for mark in marks:
             transaction.set_mark(mark, version)
     if not wanted:
-        log.warning('the configuration has no "teams" any more, so owners are no longer checked')
+        log.warning('the configuration has "teams: off", so owners are no longer checked')
 
 
 def change_lists(transaction: Transaction, lists: Mapping[str, bytes | None]) -> None:

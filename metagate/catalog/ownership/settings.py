@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pydantic import model_validator
+from pydantic import ModelWrapValidatorHandler, model_validator
 
 from metagate.catalog.settings import MountSettings
 from metagate.formats.documents import Place
-from metagate.formats.fields import LocalPath, Many, Section, suggest
+from metagate.formats.fields import LocalPath, Many, Section, is_off, suggest
 from metagate.model.names import fold
 
 
@@ -16,10 +16,12 @@ class TeamSettings(Section):
     registries: Many[str] = ()
     """The mounts whose services' owners are teams."""
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _or_file(cls, data: Any) -> Any:
-        return {"file": data} if isinstance(data, str) else data
+    def _or_word(cls, data: Any, validate: ModelWrapValidatorHandler["TeamSettings"]) -> "TeamSettings":
+        if is_off(data):
+            return TeamsOff.model_construct()
+        return validate({"file": data} if isinstance(data, str) else data)
 
     def faults(self, mounts: Mapping[str, MountSettings]) -> Iterator[tuple[Place, str]]:
         folded = {fold(name): settings for name, settings in mounts.items()}
@@ -29,3 +31,7 @@ class TeamSettings(Section):
                 yield ("registries", position), f'no mount is named "{name}"; {hint}'
             elif not mount.crawl:
                 yield ("registries", position), f'teams are found by crawls, and "{name}" has crawl: off'
+
+
+class TeamsOff(TeamSettings):
+    """`teams: off`, which removes the store's directory. A section that is only left out does not."""

@@ -137,6 +137,18 @@ def test_real_spark_gives_its_row_count_before_it_completes(store):
     assert [(one.rows, one.size) for one in dossier(store, name).writes] == [(2, 8)]
 
 
+@pytest.mark.skipif("METAGATE_CORPUS" not in os.environ, reason="METAGATE_CORPUS is not set")
+def test_the_assertions_of_marquez_s_sample_event_are_checks_beside_its_volume(store):
+    path = Path(os.environ["METAGATE_CORPUS"], "openlineage-events", "marquez", "event_full.json")
+    drain(store, json.loads(path.read_text()))
+    found = dossier(store, 'external.my-datasource-namespace."instance.schema.table"')
+    assert {(one.name, one.column, one.verdict) for one in found.results} == {
+        ("row_count_equal_to", "", "passed"),
+        ("no_null_values", "id", "passed"),
+    }
+    assert [(one.rows, one.size) for one in found.writes] == [(2000, 2 << 20)]
+
+
 def test_a_compaction_is_no_write_whether_the_crawl_or_the_feed_sees_it_first():
     seen = [Seen(10, Commit(1, "append", 3)), Seen(20), Seen(20, Commit(2, "optimize", 0))]
     for order in permutations(seen):
