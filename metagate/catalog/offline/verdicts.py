@@ -20,7 +20,10 @@ def verdict_from(asset: SnapshotAsset, proposal: CheckChangeRequest) -> ChangeVe
     found: dict[int, Consumer] = {}
     depths: dict[int, int] = {}
     hidden = []
-    for field in fields_at_stake(verdict):
+    fields = fields_at_stake(verdict)
+    # The gate walks from the columns that lineage names first, which orders each consumer's fields.
+    fields.sort(key=lambda field: (fold(field).partition(".")[0], False) not in reaches)
+    for field in fields:
         reach = _reach_of(reaches, fold(field))
         verdict.truncated |= reach.truncated
         if reach.hidden:
