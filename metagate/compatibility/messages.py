@@ -34,7 +34,10 @@ _PROMISES = {
 _RULES = {"backward": "Not backward compatible", "forward": "Not forward compatible", CONSUMERS: "In use"}
 _NO_DIFF = "No column is added, removed or given another type."
 _CUT_SHORT = "A limit was reached, so more may be affected than is listed."
-_WAY_OUT = "If the break is agreed with the owners, check again with {}. Overrides are audited."
+_WAYS_OUT = {
+    REJECTED: "If the break is agreed with the owners, check again with {}. Overrides are audited.",
+    UNJUDGED: "If you know that it is safe, check again with {}. Overrides are audited.",
+}
 _OVERRIDE = '--override "REASON"'
 _PIECE_BYTES = 1_000
 _MOST_FIELDS = 10
@@ -63,8 +66,8 @@ def as_text(verdict: ChangeVerdict) -> str:
         lines += [f"    {_use(one, str)}" for one in owned]
     if warnings := _warnings(verdict):
         lines += ["", *(f"Note: {warning}" for warning in warnings)]
-    if verdict.outcome == REJECTED:
-        lines += ["", _WAY_OUT.format(_OVERRIDE)]
+    if way_out := _WAYS_OUT.get(verdict.outcome):
+        lines += ["", way_out.format(_OVERRIDE)]
     return "\n".join(map(visible, lines))
 
 
@@ -115,8 +118,8 @@ def _markdown(verdict: ChangeVerdict, most: int) -> Iterator[str]:
     warnings = _warnings(verdict)
     for warning in [*warnings[:most], *_rest("There are {} more notes.", warnings, most)]:
         yield from ("", f"> **Note:** {words(warning)}")
-    if verdict.outcome == REJECTED:
-        yield from ("", _WAY_OUT.format(code(_OVERRIDE)))
+    if way_out := _WAYS_OUT.get(verdict.outcome):
+        yield from ("", way_out.format(code(_OVERRIDE)))
 
 
 def _error(verdict: ChangeVerdict, problems: int, consumers: int, room: int) -> str:

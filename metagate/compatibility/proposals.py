@@ -8,7 +8,7 @@ from metagate.compatibility.as_tables import as_table
 from metagate.compatibility.differences import schema_changes
 from metagate.compatibility.modes import DEFAULT_MODE, Mode, read_mode
 from metagate.compatibility.schemas import Parsed, parse, violations
-from metagate.compatibility.tables import table_violations
+from metagate.compatibility.tables import EMPTY, table_violations
 from metagate.compatibility.verdicts import object_to
 from metagate.formats.fields import suggest
 from metagate.model import limits
@@ -22,6 +22,7 @@ FORMATS = ("avro", "json_schema", "protobuf", SQL)
 MOST_CHARACTERS = 4_000_000
 
 _MOST_REWORDED = 10
+_MOST_NOTES = 10
 _STAND_IN = Column(name="\x00hidden", type="string", nullable=True)
 _IF_EXISTS = re.compile(r"(?<!\bnot )\bexists\b", re.IGNORECASE)
 
@@ -110,6 +111,10 @@ def _compare_statements(
         verdict.dropped = True
         return
     _compare_shapes(verdict, mode, after, shapes)
+    verdict.warnings.extend(list(dict.fromkeys(after.warnings))[:_MOST_NOTES])
+    for column in after.columns:
+        if EMPTY + column.name in after.properties:
+            object_to(verdict, _emptied(column.name))
     if partial and current and _may_touch_hidden(verdict, mode, text, dialect, current):
         _blind(verdict)
 
@@ -151,6 +156,14 @@ def _note_changes(verdict: ChangeVerdict, before: Asset, after: Asset) -> None:
         )
     if rest := reworded[_MOST_REWORDED:]:
         verdict.warnings.append(f"So do the descriptions of {len(rest):,} more.")
+
+
+def _emptied(name: str) -> Violation:
+    return Violation(
+        field=name,
+        cause=f"{name} is replaced by a new column of the same name, so its readers lose its values.",
+        fix=f"Alter {name} in place, or fill the new column with an UPDATE in the same migration.",
+    )
 
 
 def _no_columns(verdict: ChangeVerdict) -> None:

@@ -36,7 +36,7 @@ def prose(text: str, name: str = "") -> str:
 
 
 def _token(token: str, name: str) -> str:
-    core = token.rstrip(".,;:")
+    core = token.rstrip(".,;:?")
     if core.count(")") > core.count("("):
         core = core.rstrip(").,;:")
     if not core or _WORD.fullmatch(core):

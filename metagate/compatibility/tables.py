@@ -16,10 +16,16 @@ from metagate.v1.verdict_pb2 import Violation
 DEFAULT = "default."
 """With a column's name, the key in a proposal's `properties` that holds the column's default."""
 
+EMPTY = "empty."
+"""With a column's name, the key that marks a new column in the place of an old one of that name."""
+
 _BACKWARD, _FORWARD = "backward", "forward"
 READ_BY_POSITION = ("csv", "text", "rcfile", "sequencefile")
 _LONGEST_TYPE = 120
 _NEW_COLUMN = "Keep the type, add a column with the new one, and move the readers over to it."
+# The mode full refuses these even with no reader left, so the fix has to name the last step too.
+_LAST_STEP = "with an override, or under the mode backward."
+_WIDEN_LATER = f"Keep the type until its readers take the wider one. Then widen it {_LAST_STEP}"
 
 
 def table_violations(mode: Mode, proposal: Asset, earlier: Sequence[Asset]) -> list[Violation]:
@@ -75,7 +81,8 @@ def _removed(field: str) -> Violation:
         field=field,
         rule=_FORWARD,
         cause=f"{field} is removed or renamed, and old readers name it.",
-        fix=f"Keep {field} until its readers have moved off it; to rename it, add the new name beside it.",
+        fix=f"Keep {field}; to rename it, add the new name beside it. "
+        f"Once nothing reads it, remove it {_LAST_STEP}",
     )
 
 
@@ -117,7 +124,8 @@ def _changed(
         if not fits:
             harm = "it cannot be told whether their values fit each other" if fits is None else harm
             cause = f"{field} changes from {old} to {new}, and {harm}."
-            yield Violation(field=field, rule=rule, cause=cause, fix=_NEW_COLUMN, unjudged=fits is None)
+            fix = _WIDEN_LATER if widens else _NEW_COLUMN
+            yield Violation(field=field, rule=rule, cause=cause, fix=fix, unjudged=fits is None)
 
 
 def _positions(old: Asset, new: Asset) -> Iterator[Violation]:

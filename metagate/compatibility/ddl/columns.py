@@ -26,7 +26,7 @@ def add(draft: Draft, words: Words) -> None:
 
 def _add(draft: Draft, words: Words, optional: bool) -> None:
     way = words.dotted()
-    field, primary = definitions.read_column(draft, way[-1], words)
+    field, primary = definitions.read_column(draft, way[-1], words, added=True)
 
     def insert(members: Members, at: int | None) -> None:
         if at is None:
@@ -70,7 +70,7 @@ def drop(draft: Draft, words: Words) -> None:
 def rename(draft: Draft, words: Words) -> None:
     optional, way = words.take("IF EXISTS"), words.dotted()
     words.expect("TO")
-    name = draft.dialect.spell(words.name())
+    name = draft.dialect.spell(new := words.name())
     words.finish()
 
     def relabel(members: Members, at: int | None) -> None:
@@ -82,7 +82,9 @@ def rename(draft: Draft, words: Words) -> None:
     if len(way) > 1:
         draft.edit(way, words, relabel)
     else:
-        draft.rename(draft.field(way[0], words), name, words)
+        field = draft.field(way[0], words)
+        field.exact = draft.dialect.is_exact(new)
+        draft.rename(field, name, words)
 
 
 def alter(draft: Draft, words: Words) -> None:
@@ -132,6 +134,8 @@ def replace_all(draft: Draft, words: Words) -> None:
     for field in [field for field in draft.fields if field not in draft.keys]:
         draft.remove(field)
     add(draft, words)
+    # Hive only describes the same files anew.
+    draft.fill()
 
 
 def _redefine(draft: Draft, field: Field, name: Word, words: Words) -> None:

@@ -40,9 +40,10 @@ def read_type(draft: Draft, name: str, words: Words) -> Field:
     return Field(name, str(draft.dialect.type_of(text)), text)
 
 
-def read_column(draft: Draft, name: Word, words: Words) -> tuple[Field, bool]:
+def read_column(draft: Draft, name: Word, words: Words, *, added: bool = False) -> tuple[Field, bool]:
     """With whether it is declared the primary key. Stops before a FIRST or an AFTER."""
     field, primary = read_type(draft, draft.dialect.spell(name), words), False
+    field.exact, field.empty = draft.dialect.is_exact(name), added
     if field.native.upper() in _COUNTED:
         field.nullable, field.default = False, field.native
     while words and words.key() not in ("FIRST", "AFTER"):
@@ -63,7 +64,7 @@ def read_column(draft: Draft, name: Word, words: Words) -> tuple[Field, bool]:
         elif counter := words.take("AS IDENTITY", "IDENTITY", "AUTO_INCREMENT", "AUTOINCREMENT"):
             field.nullable, field.default = False, counter
         elif words.take("AS"):
-            field.default = spelled(words.skip())
+            field.default, field.empty = spelled(words.skip()), False
         elif words.take("PRIMARY KEY", "KEY"):
             primary = True
         elif words.take("REFERENCES", "CONSTRAINT", "COLLATE"):

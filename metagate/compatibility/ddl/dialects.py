@@ -144,6 +144,10 @@ class Dialect(NamedTuple):
     def spell(self, name: Word) -> str:
         return name.text.lower() if name.key and self.name == "postgres" else name.text
 
+    def is_exact(self, name: Word) -> bool:
+        """Whether it is quoted in order to keep its capitals."""
+        return self.name == "postgres" and name.raw.startswith('"') and name.text != name.text.lower()
+
     def key(self, name: str) -> str:
         """The form in which two names that are spelled are the same."""
         return name if self.name == "postgres" and self.stated else fold(name)

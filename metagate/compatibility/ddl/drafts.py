@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from metagate.compatibility.ddl.dialects import Dialect
 from metagate.compatibility.ddl.words import Word, Words
-from metagate.compatibility.tables import DEFAULT
+from metagate.compatibility.tables import DEFAULT, EMPTY
 from metagate.formats.type_strings import read_type
 from metagate.model.names import fold
 from metagate.model.types import DataType
@@ -28,6 +28,10 @@ class Field:
     default: str = ""
     source: Column | None = None
     """The column that it was, for as long as its type is untouched."""
+    exact: bool = False
+    """Whether the case of its name counts, though the dialect was not stated."""
+    empty: bool = False
+    """Whether an ALTER added it, and nothing has written to the table since."""
 
 
 class Draft:
@@ -37,6 +41,7 @@ class Draft:
         self.fields = [
             Field(one.name, one.type, one.native_type, one.nullable, "", one) for one in asset.columns
         ]
+        self.notes: list[str] = []
         self._named: dict[str, list[Field]] = {}
         for field in self.fields:
             self._named.setdefault(fold(field.name), []).append(field)
@@ -66,9 +71,14 @@ class Draft:
 
     def rename(self, field: Field, name: str, words: Words) -> None:
         self._named[fold(field.name)].remove(field)
+        field.exact |= self.dialect.name == "postgres" and fold(name) == fold(field.name)
         # The old rows have their values from the old name.
         field.name, field.default = name, field.default or field.name
         self._name(field, words)
+
+    def fill(self) -> None:
+        for field in self.fields:
+            field.empty = False
 
     def place(self, field: Field, words: Words) -> None:
         """Takes a FIRST or an AFTER, if one comes next."""
@@ -110,11 +120,14 @@ class Draft:
         if self.format not in ("", "iceberg", "delta"):
             # A metastore has the partition keys last.
             fields = [field for field in fields if field not in self.keys] + self.keys
-        asset = Asset(name=name, kind=self.kind, format=self.format)
+        asset = Asset(name=name, kind=self.kind, format=self.format, warnings=self.notes)
         for field in fields:
-            if was := old.find(field.name):
+            if (was := old.find(field.name)) and (was.name == field.name or not field.exact):
                 field.name = was.name
                 self._respell(field, was)
+                # A table in a lake may find the values again in its files, by the name.
+                if field.empty and self.format in ("", "iceberg", "delta"):
+                    asset.properties[EMPTY + field.name] = ""
             column = asset.columns.add(name=field.name, type=field.type, native_type=field.native)
             column.nullable = field.nullable
             column.nested_names.extend(field.source.nested_names if field.source else ())

@@ -22,7 +22,7 @@ class Naming:
         self._mount, self._schema, self._table = path[2:3], path[-2], path[-1]
         self._default: str | None = None
         self._catalog = ""
-        self._others: dict[str, None] = {}
+        self.others: dict[str, None] = {}
         self.named = False
 
     def table(self, words: Words, beside: Key | None = None) -> Key:
@@ -34,7 +34,7 @@ class Naming:
         table = self._dialect.key(parts[-1])
         key = (schema, None if table == self._dialect.key(self._table) else table)
         if key != OURS:
-            self._others[".".join(parts)[:100]] = None
+            self.others[".".join(parts)[:100]] = None
             return key
         catalog = fold(".".join(parts[:-2]))
         if catalog and self._catalog not in ("", catalog):
@@ -75,7 +75,7 @@ class Naming:
         return fold(word.text).rpartition(".")[2] == fold(self._table).rpartition(".")[2]
 
     def absence(self) -> str:
-        others = ", ".join(map(repr, list(self._others)[:_MOST_SHOWN]))
+        others = ", ".join(map(repr, list(self.others)[:_MOST_SHOWN]))
         return f"no CREATE, ALTER or DROP in the SQL is about {self._name}{others and f'; it names {others}'}"
 
     def _parts(self, words: Words) -> list[str]:

@@ -67,6 +67,8 @@ def require_one_statement(words: Words) -> None:
 def pass_over(verb: str, words: Words, naming: Naming, ours: Draft | None, changed: bool) -> None:
     """`verb` is the CREATE, ALTER or DROP that was taken. `changed` is whether a statement touched `ours`."""
     keys = {word.key for word in words.left()}
+    if ours and words.at("UPDATE", "MERGE", "INSERT", "WITH") and naming.is_mentioned(words):
+        ours.fill()
     if verb == "CREATE" or (verb == "REPLACE" and "TABLE" not in keys):
         if {"TABLE", "VIEW"} & {words.key(1), words.key(2)} and naming.is_mentioned(words):
             raise words.untold()
@@ -102,7 +104,10 @@ def _require_no_effect(verb: str, words: Words, naming: Naming, ours: Draft | No
         words.take("IF EXISTS")
         name = words.dotted()[-1].text.lower()
         natives = [field.native.lower().removesuffix("[]") for field in ours.fields] if ours else []
-        if any(native.rpartition(".")[2].strip('"') == name for native in natives) and not words.at("OWNER"):
-            raise words.untold("a column has that type")
+        if ours and any(native.rpartition(".")[2].strip('"') == name for native in natives):
+            if words.at("ADD VALUE"):
+                ours.notes.append(f"The enum {name} gains a value, which old readers have not met.")
+            elif not words.at("OWNER"):
+                raise words.untold("a column has that type")
     elif not words.at(*_OBJECTS):
         raise words.expected(f"what to {verb.lower()}, such as TABLE")

@@ -44,16 +44,22 @@ class _Script:
         self._tables: dict[Key, Draft | MetagateError] = {OURS: Draft(dialect, current)} if current else {}
         self._created: set[Key] = set()
         self._changed = False
+        self._concerned = False
+        """Whether a statement that defines no table may be about ours, as an index or an update may."""
+        self._remade = False
         self._derived: MetagateError | None = None
 
     def result(self) -> Asset | None:
-        if not self._naming.named:
+        harmless = self._current and self._concerned and not self._naming.others
+        if not (self._naming.named or harmless):
             raise InvalidArgument(self._naming.absence())
         table = self._tables.get(OURS)
+        if isinstance(table, Draft) and self._remade:
+            table.notes.append("The table is dropped and made again. Only its shape is judged, not its rows.")
         if not isinstance(table, MetagateError):
             return table.as_asset(self._name, self._current or Asset()) if table else None
         if table is self._derived and self._current is None:
-            return Asset(name=self._name, warnings=["its columns come from a query or from another table"])
+            return Asset(name=self._name, warnings=["Its columns come from a query or from another table."])
         raise table
 
     def run(self, words: Words) -> None:
@@ -79,6 +85,7 @@ class _Script:
             self._container(verb, words)
         elif verb or not self._naming.follow(words):
             table = self._tables.get(OURS)
+            self._concerned |= self._naming.is_mentioned(words) or bool(verb and words.at("INDEX", "TYPE"))
             pass_over(verb, words, self._naming, table if isinstance(table, Draft) else None, self._changed)
 
     def _create(self, words: Words, kind: str) -> None:
@@ -111,10 +118,15 @@ class _Script:
             if optional:
                 return
             raise words.wrong(f"there is no table {self._name} to alter")
+        if key != OURS and words.at("DROP") and any(word.key == "CASCADE" for word in words.left()):
+            self._require_no_view(words)
         if words.take("SET SCHEMA"):
             self._move(key, self._naming.moved(key, words), words)
         elif words.take("RENAME TO", "RENAME AS"):
-            self._move(key, self._naming.table(words, beside=key), words)
+            new = self._naming.table(words, beside=key)
+            # Under an unstated dialect the two names may differ in case alone, and still be two.
+            recased = key == new == OURS and self._dialect.name in ("postgres", "mysql")
+            self._move(key, (None, "") if recased else new, words)
             if words and (key == OURS or self._naming.is_mentioned(words)):
                 raise words.untold()
         elif isinstance(table, Draft) and table.fields:
@@ -142,8 +154,13 @@ class _Script:
             cascading = piece.take("CASCADE", "RESTRICT", "PURGE") == "CASCADE"
             piece.finish()
             self._put(key, None)
-            if cascading and isinstance(table := self._tables.get(OURS), Draft) and table.kind == "view":
-                raise words.untold("the view may be dropped with it")
+            self._remade |= key == OURS and self._current is not None
+            if cascading:
+                self._require_no_view(words)
+
+    def _require_no_view(self, words: Words) -> None:
+        if isinstance(table := self._tables.get(OURS), Draft) and table.kind == "view":
+            raise words.untold("the view may be dropped with it")
 
     def _rename(self, words: Words) -> None:
         for piece in words.pieces():

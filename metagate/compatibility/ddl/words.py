@@ -5,16 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from metagate.compatibility.ddl.preparing import as_run
 from metagate.model.errors import InvalidArgument, Unimplemented
 
-# The second half of a migration undoes the first, so that the two together would change nothing.
-_UNDOING = re.compile(
-    r"^[ \t]*(?:--|\#)[ \t-]*(?:migrate:|\+goose |\+migrate |!)downs?\b.*?"
-    r"(?=^[ \t]*(?:--|\#)[ \t-]*(?:migrate:|\+goose |\+migrate |!)ups?\b|\Z)",
-    re.IGNORECASE | re.MULTILINE | re.DOTALL,
-)
-_RUN_BY_MYSQL = re.compile(r"/\*M?!\d*+((?:[^*/]|\*(?!/)|/(?!\*))*+)\*/")
-_HARMLESS_TO_PSQL = re.compile(r"^\\(?:set|echo|timing|pset|(?:un)?restrict)\b.*", re.MULTILINE)
 # Engines take any character beyond ASCII in a name, such as an accent that stands apart from its letter.
 _BARE = re.compile(r"(?:[\w$]|[^\x00-\x7f\s])+")
 _PART = re.compile(rf"{_BARE.pattern}|\S")
@@ -128,7 +121,7 @@ class Words:
     def untold(self, cause: str = "") -> Unimplemented:
         return Unimplemented(
             f"line {self._line} of the SQL: the effect of {shown(self._words)} cannot be told"
-            f"{cause and f', since {cause}'}; propose the resulting table as a CREATE TABLE with its columns"
+            f"{cause and f', since {cause}'}"
         )
 
 
@@ -145,8 +138,7 @@ def statements(text: str, dialects: Sequence[str]) -> list[Words]:
     """In the first of sqlglot's dialects whose quotes and comments fit the text."""
     from sqlglot.errors import TokenError
 
-    text = _UNDOING.sub(lambda found: "\n" * found[0].count("\n"), text.removeprefix("\ufeff"))
-    text = _HARMLESS_TO_PSQL.sub("", _RUN_BY_MYSQL.sub(r" \1 ", text))
+    text = as_run(text)
     for dialect in dialects:
         try:
             words = list(_words(text, dialect))
