@@ -50,11 +50,16 @@ def import_registry(
     from metagate.cli.registry_source import Source
 
     with closing(Source(_source_config(url, username, source_ca_file))) as source:
-        versions, mode, subject_modes, left_out = source.read()
+        versions, mode, subject_modes, left_out, dangling = source.read()
     if left_out:
         output.warn(
             f"{output.counted(len(left_out), 'subject')} of other contexts, such as {left_out[0]}, "
             "cannot be copied: each context has ids of its own"
+        )
+    for one in dangling:
+        output.warn(
+            f'version {one.version} of "{one.subject}" is left out: it is deleted, '
+            "and refers to a version that the other registry does not list"
         )
     with server.connect() as client:
         # All is checked before anything is written.
@@ -63,7 +68,7 @@ def import_registry(
             for batch in _batches(versions)
         ]
         if not dry_run:
-            last_id, replies = max((one.id for one in versions), default=0), []
+            last_id, replies = max((one.id for one in (*versions, *dangling)), default=0), []
             for batch in _batches(versions):
                 own = {
                     one.subject: subject_modes[one.subject] for one in batch if one.subject in subject_modes

@@ -49,6 +49,8 @@ class Contents(NamedTuple):
     subject_modes: dict[str, str]
     left_out: list[str]
     """The subjects of other contexts, each of which has ids of its own."""
+    dangling: list[ImportedVersion]
+    """Soft-deleted versions that refer to an erased one. That registry cannot decode with them either."""
 
 
 class Source:
@@ -63,10 +65,12 @@ class Source:
         subjects = [subject for subject in every if not subject.startswith(":.")]
         with ThreadPoolExecutor(_THREADS) as threads:
             versions = [one for some in threads.map(self._versions, subjects) for one in some]
+            versions, dangling = _split_off_dangling(versions)
             held = sorted({one.subject for one in versions})
             modes = threads.map(self._mode, [f"config/{segment(subject)}" for subject in held])
             own = {subject: mode for subject, mode in zip(held, modes, strict=True) if mode}
-        return Contents(_in_order(versions), self._mode("config"), own, sorted({*every} - {*subjects}))
+        left_out = sorted({*every} - {*subjects})
+        return Contents(_in_order(versions), self._mode("config"), own, left_out, dangling)
 
     def close(self) -> None:
         self._client.close()
@@ -129,6 +133,20 @@ class Source:
             # The client words its advice for mounts.
             advice = str(error).replace("the mount's", "the").replace("those of the mount", "those given")
             raise Unavailable(f"{advice} (reading /{path[:200]})") from None
+
+
+def _split_off_dangling(
+    versions: list[ImportedVersion],
+) -> tuple[list[ImportedVersion], list[ImportedVersion]]:
+    kept = {(one.subject, one.version): one for one in versions}
+
+    def dangles(one: ImportedVersion) -> bool:
+        return any(each.version > 0 and (each.subject, each.version) not in kept for each in one.references)
+
+    dangling = []
+    while keys := [key for key, one in kept.items() if one.deleted and dangles(one)]:
+        dangling += [kept.pop(key) for key in keys]
+    return list(kept.values()), dangling
 
 
 def _in_order(versions: list[ImportedVersion]) -> list[ImportedVersion]:

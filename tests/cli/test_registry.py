@@ -1,4 +1,4 @@
-"""`registry import`, from one server's registry into another's."""
+"""`registry import`, from another Metagate and from a fake of Confluent's registry."""
 
 import json
 
@@ -103,6 +103,48 @@ def test_an_erased_id_or_a_taken_version_gets_no_other_meaning(target):
     target.call("DELETE", "/subjects/brief-value")
     target.call("DELETE", "/subjects/brief-value?permanent=true")
     assert "another schema" in refusal(subject="brief-value", version=1, id=number, schema='"int"')
+
+
+def test_messages_written_through_confluents_registry_decode_after_an_import(
+    metagate, schema_registry, target
+):
+    from confluent_kafka.schema_registry.avro import AvroDeserializer
+    from confluent_kafka.serialization import SerializationContext
+
+    old = schema_registry
+    old.page_cap, old.last_id = 2, 100_000
+    money = old.register("shop/money", record("amount", name="Money"))
+    sale = record({"name": "price", "type": "Money"})
+    retained = old.register("sales-value", sale, references=[("Money", "shop/money", 1)])["id"]
+    old.register("sales-value", record("total"))
+    old.register(":.staging:sales-value", '"int"')
+    stamp = "google/protobuf/timestamp.proto"
+    old.register(
+        stamp,
+        'syntax = "proto3"; package google.protobuf; message Timestamp { int64 seconds = 1; }',
+        "PROTOBUF",
+    )
+    visit = f'syntax = "proto3"; import "{stamp}"; message Visit {{ google.protobuf.Timestamp at = 1; }}'
+    old.register("visits-value", visit, "PROTOBUF", [(stamp, stamp, 1)])
+    last = old.register("stale-value", sale, references=[("Money", "erased", 1)])["id"]
+    old.deleted |= {("sales-value", 1), ("stale-value", 1)}
+    old.levels["sales-value"] = "FORWARD_TRANSITIVE"
+
+    outcome = metagate("registry", "import", old.url, "--address", target.server.address)
+
+    assert outcome.out.startswith("imported 5 versions"), outcome.err
+    assert "could not be read" not in outcome.err
+    for left_out in (":.staging:sales-value", 'version 1 of "stale-value" is left out'):
+        assert left_out in " ".join(outcome.err.split())
+    assert {request.method for request in old.requests} == {"GET"}
+    with target.stock_client() as client:
+        message = b"\0" + retained.to_bytes(4) + b"\x0612$"
+        decoded = AvroDeserializer(client)(message, SerializationContext("sales", "value"))
+    assert decoded == {"price": {"amount": "12$"}}
+    assert target.get("/subjects/shop%2Fmoney/versions/1")["id"] == money["id"]
+    assert target.get("/subjects/sales-value/versions") == [2]
+    assert target.get("/config/sales-value") == {"compatibilityLevel": "FORWARD_TRANSITIVE"}
+    assert target.register("next-value", record("next")) == last + 1
 
 
 def test_a_wrong_login_or_address_is_named(copy, metagate, monkeypatch):

@@ -159,3 +159,12 @@ def test_a_change_in_a_reference_is_found():
 def test_wrong_text_is_refused_with_the_line():
     with pytest.raises(InvalidArgument, match=r':2:\d+: "strng" is not defined'):
         parsed("protobuf", f"{PROTO3}\nmessage A {{ strng a = 1; }}")
+
+
+def test_a_change_inside_a_map_is_told_of_its_values():
+    old, new = (
+        parsed("protobuf", f'syntax = "proto3"; message M {{ map<string, {kind}> a = 7; }}')
+        for kind in ("int32", "string")
+    )
+
+    assert "the map's values changes from int32 to string" in under_full(old, new)[0].cause

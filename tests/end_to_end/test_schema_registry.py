@@ -112,9 +112,15 @@ FORMATS = pytest.mark.parametrize("kind", [Avro, Json, Protobuf])
 
 
 @pytest.fixture(scope="module")
-def replicas(postgres, serve_for_module):
+def replicas(postgres, serve_for_module, tmp_path_factory):
     tokens = [token_entry(team, groups=[team]) for team in ("orders", "billing")]
-    settings = {"store": postgres.create_database(), "auth": {"tokens": tokens}}
+    teams = tmp_path_factory.mktemp("directory") / "teams.yaml"
+    teams.write_text("teams: [orders, billing]")
+    settings = {
+        "store": postgres.create_database(),
+        "auth": {"tokens": tokens},
+        "teams": {"file": str(teams)},
+    }
     return [serve_for_module(policy=POLICY, settings=settings) for _ in range(2)]
 
 
@@ -184,12 +190,15 @@ def test_real_serializers_publish_only_registered_schemas_and_fitting_records_wh
 
 
 @FORMATS
-def test_real_serializers_can_register_by_themselves(kafka, orders, billing, kind):
+def test_real_serializers_can_register_by_themselves_or_use_the_latest(kafka, orders, billing, kind):
     form, topic = kind(), f"automatic-{kind.__name__}"
     with orders.stock_client() as writing, billing.stock_client() as reading:
-        publish(kafka, topic, form.serializer(writing, options={}), form.value())
+        for options in ({}, {"normalize.schemas": True}, MANUAL | {"use.latest.version": True}):
+            writing.clear_caches()
+            publish(kafka, topic, form.serializer(writing, options=options), form.value())
 
-        assert published(kafka, topic, form.deserializer(reading)) == [form.value()]
+        assert published(kafka, topic, form.deserializer(reading)) == [form.value()] * 3
+    assert billing.get(f"/subjects/{topic}-value/versions") == [1]
     assert "order_id" in billing.get(f"/subjects/{topic}-value/versions/1")["schema"]
 
 

@@ -29,7 +29,7 @@ class FakeSchemaRegistry(WebFake):
         self.authorization = None
         self.replies = {}
         """What to answer instead, by unquoted path."""
-        self._last_id = 0
+        self.last_id = 0
         self._lock = threading.Lock()
 
     def mount(self):
@@ -44,8 +44,8 @@ class FakeSchemaRegistry(WebFake):
         """Each reference is a name, a subject and a version."""
         with self._lock:
             versions = self.subjects.setdefault(subject, [])
-            self._last_id += 1
-            entry = {"subject": subject, "id": self._last_id, "version": len(versions) + 1}
+            self.last_id += 1
+            entry = {"subject": subject, "id": self.last_id, "version": len(versions) + 1}
             entry["schema"] = schema if isinstance(schema, str) else json.dumps(schema)
             if schema_type != "AVRO":
                 entry["schemaType"] = schema_type
@@ -68,10 +68,12 @@ class FakeSchemaRegistry(WebFake):
         return answer if isinstance(answer, Response) else Response(answer, headers=MEDIA_TYPE)
 
     def _route(self, method, path, query, body):
+        with_deleted = query.get("deleted", "").lower() == "true"
         match method, *path:
             case "GET", "subjects":
                 return self._page(
-                    sorted(subject for subject in list(self.subjects) if self._live(subject)), query
+                    sorted(subject for subject in list(self.subjects) if self._live(subject, with_deleted)),
+                    query,
                 )
             case "POST", "subjects", subject, "versions":
                 references = [
@@ -83,9 +85,9 @@ class FakeSchemaRegistry(WebFake):
                     ]
                 }
             case "GET", "subjects", subject, "versions":
-                return [entry["version"] for entry in self._live(subject)] or failure(40401)
+                return [entry["version"] for entry in self._live(subject, with_deleted)] or failure(40401)
             case "GET", "subjects", subject, "versions", version:
-                return self._version(subject, version, query.get("deleted", "").lower() == "true")
+                return self._version(subject, version, with_deleted)
             case "DELETE", "subjects", subject, "versions", version:
                 self.deleted.add((subject, int(version)))
                 return int(version)

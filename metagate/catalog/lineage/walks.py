@@ -11,11 +11,13 @@ from msgspec import Struct
 from metagate.catalog.side_work import Pace
 from metagate.lineage.flows import is_slot, read_flows
 from metagate.model.names import fold
-from metagate.store.graph import edges_from, edges_to, notes_to, steps_from
+from metagate.store.graph import Edge, edges_from, edges_to, notes_to, steps_from
 from metagate.store.view import View
 
 MOST_STEPS = 2_000_000
 """Edges and flows that one walk looks at, hidden ones too."""
+REGISTRY_NOTE = "the schema registry does not tell which fields a client uses"
+"""On an edge that gives way to any other between the same nodes that names columns."""
 
 _AT_ONCE = 5_000
 
@@ -131,7 +133,7 @@ class Walk:
 
     def _step_by_column(self, level: Mapping[int, Mapping[str, Arrival]]) -> Iterator[Arrival]:
         upstream = self._upstream
-        for edge in self.pace((edges_to if upstream else edges_from)(self._view, level), 16):
+        for edge in _best_known(self.pace((edges_to if upstream else edges_from)(self._view, level), 16)):
             near, far = (edge.target, edge.source) if upstream else (edge.source, edge.target)
             here = level[near]
             flows = (
@@ -162,6 +164,18 @@ class Walk:
         seen.add(node)
         self._wholes.add(node)
         return new
+
+
+def _best_known(edges: Iterable[Edge]) -> Iterator[Edge]:
+    told, untold = set(), []
+    for edge in edges:
+        if edge.note == REGISTRY_NOTE:
+            untold.append(edge)
+            continue
+        if edge.flows is not None:
+            told.add((edge.source, edge.target))
+        yield edge
+    yield from (edge for edge in untold if (edge.source, edge.target) not in told)
 
 
 def _meeting(here: Mapping[str, Arrival], column: str, nested: bool) -> Arrival | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.lineage.recording import record
+from metagate.catalog.lineage.walks import REGISTRY_NOTE
 from metagate.lineage.statements import OWN, Link, Node, Ref, Statement
 from metagate.model import kinds
 from metagate.store import graph, registry
@@ -13,8 +14,6 @@ from metagate.store.inventory import id_of
 from metagate.store.registry import ClientRow
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
-
-_NOTE = "the schema registry does not tell which fields a client uses"
 
 
 def client_row(topic: str, name: str, owner: str, *, produces: bool) -> ClientRow:
@@ -33,7 +32,7 @@ def put_client(transaction: Transaction, names: Names, row: ClientRow) -> None:
     client = Node(Ref(OWN, row.name), kind=kinds.SERVICE, owner=row.owner)
     topic = Node(Ref(OWN, row.topic_name), kind=kinds.TOPIC)
     source, target = (client, topic) if row.produces else (topic, client)
-    link = Link(source.ref, target.ref, None, _NOTE)
+    link = Link(source.ref, target.ref, None, REGISTRY_NOTE)
     statement = Statement(_reporter(row), _now(transaction, row), None, (source,), (target,), (link,))
     record(transaction, names, [statement])
 

@@ -98,6 +98,15 @@ def find_version(
     return None
 
 
+def rewords(schema: Schema, known: Schema) -> bool:
+    """Whether it gives a field a new description, which a Protobuf comment does without changing the digest.
+
+    To give none is no change: a serializer's descriptor has no comments.
+    """
+    said = {column.name: column.comment for column in Asset.FromString(known.shape).columns}
+    return any(one.comment not in ("", said.get(one.name)) for one in Asset.FromString(schema.shape).columns)
+
+
 def _digest(schema: Schema, canonical: str) -> str:
     references = sorted((one.name, one.subject, one.version) for one in schema.references)
     return digest(repr((schema.type, canonical, references)))

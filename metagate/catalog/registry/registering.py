@@ -16,7 +16,7 @@ from metagate.catalog.registry.faults import Code, Fault, Invalid, Refused
 from metagate.catalog.registry.judging import baseline_of, judge, passes
 from metagate.catalog.registry.membership import Foreign, claim, holder_of
 from metagate.catalog.registry.naming import LARGEST, topic_of
-from metagate.catalog.registry.parsing import check_proposal, find_version, parsed, pinned
+from metagate.catalog.registry.parsing import check_proposal, find_version, parsed, pinned, rewords
 from metagate.catalog.registry.reading import Found
 from metagate.catalog.registry.schemas import Schema, live, put_schema, read_schema, read_schemas, text_of
 from metagate.catalog.registry.topics import ADMINISTRATORS, publish
@@ -78,7 +78,7 @@ class Registration:
         versions = live(standing.versions)
         if not (known := find_version(versions, survey.schemas, schema)):
             schema = await visit.think(partial(parsed, schema, survey.text))
-            known = find_version(versions, survey.schemas, schema)
+            known = await visit.think(partial(self._repeated, versions, survey.schemas, schema))
         if survey.foreign:
             if not known:
                 raise await self._with_verdict(survey, survey.foreign)
@@ -94,6 +94,15 @@ class Registration:
         return await visit.write(
             "register schema", self._subject, partial(self._commit, survey, schema, known)
         )
+
+    def _repeated(
+        self, versions: list[VersionRow], schemas: dict[int, Schema], schema: Schema
+    ) -> VersionRow | None:
+        """Comments count only for a topic. Serializers would not find what imports a file's older version."""
+        alike = [one for one in versions if schemas[one.id].digest == schema.digest]
+        if topic_of(self._subject):
+            alike = [one for one in alike if not rewords(schema, schemas[one.id])]
+        return find_version(alike, schemas, schema)
 
     async def _with_verdict(self, survey: _Survey, foreign: Foreign) -> Foreign:
         with suppress(Fault):
@@ -156,7 +165,10 @@ class Registration:
         if self._number not in (0, number):
             raise Invalid(Code.BAD_SCHEMA, f"the next version is {number}, and not {self._number}")
         alike = read_schemas(transaction, registry.ids_with_digest(transaction, schema.digest))
-        shared = min((key for key, one in alike.items() if one.contract == schema.contract), default=0)
+        same = (
+            key for key, one in alike.items() if one.contract == schema.contract and one.shape == schema.shape
+        )
+        shared = min(same, default=0)
         version = VersionRow(self._subject, number, shared or registry.last_id(transaction) + 1)
         if max(version.id, number) > LARGEST:
             raise ResourceExhausted(f"no id or version is left: one of {LARGEST:,} was imported")

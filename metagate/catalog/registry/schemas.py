@@ -40,7 +40,7 @@ class Schema(Struct, frozen=True, omit_defaults=True):
     contract: dict[str, Any] = {}
     """Confluent's `metadata` and `ruleSet`, which only clients act on."""
     digest: str = ""
-    """The same for schemas that differ only in spelling or in `contract`."""
+    """The same for schemas that differ only in spelling, in comments or in `contract`."""
     guid: str = ""
     serialized: str = ""
     """For Protobuf: the file's descriptor, in base64."""
@@ -74,6 +74,7 @@ def read_schema(view: View, number: int) -> Schema:
 def put_schema(transaction: Transaction, number: int, schema: Schema) -> None:
     if not schema.guid:
         content = schema.digest + msgspec.json.encode(schema.contract, order="sorted").decode()
+        content += schema.shape.hex()
         schema = msgspec.structs.replace(schema, guid=str(uuid.UUID(digest(content))))
     row = SchemaRow(number, schema.digest, schema.guid, msgspec.msgpack.encode(schema))
     registry.put_schema(transaction, row, {(one.subject, one.version) for one in schema.references})

@@ -21,6 +21,15 @@ _READ_AS = {
 }
 _TIME_UNITS = ("date", "millis", "micros", "nanos")
 _EMPTY = {"boolean": False, "string": "", "bytes": "", "array": [], "map": {}, "null": None}
+_WRITTEN_AS = {
+    "null": type(None),
+    "boolean": bool,
+    "array": list,
+    **dict.fromkeys(("int", "long"), int),
+    **dict.fromkeys(("string", "bytes", "fixed"), str),
+    **dict.fromkeys(("map", "record"), dict),
+}
+_NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 _NEW_TOPIC = "publish to a new topic"
 
 
@@ -78,13 +87,15 @@ class _Resolution:
             self._check.budget.spend(len(names) // 10)
             if source := next((written[name] for name in names if name in written), None):
                 self._waiting.append((field.type, source.type, (*path, field.name)))
-            elif not field.has_default or (field.default is None and not _nullable(field.type)):
+            elif not field.has_default or not _allows(field.type, field.default):
                 alike = (each.name for each in only_written[:50] if each.type.type == field.type.type)
                 yield self._no_default(field, next(alike, None), (*path, field.name))
 
     def _no_default(self, field: Any, other_name: str | None, path: Path) -> Finding:
         name, harm = shown(field.name), self._check.harm
-        lack = "a default of null, which its type does not allow" if field.has_default else "no default"
+        lack = "no default"
+        if field.has_default:
+            lack = f"a default of {shown(field.default)}, which its type does not allow"
         if self._check.backward:
             fix = f"Give {name} a default: {_default_for(field.type)}."
             if other_name:
@@ -138,8 +149,18 @@ def _branches(schema: Any) -> list[Any]:
     return schema.schemas if schema.type == "union" else [schema]
 
 
-def _nullable(schema: Any) -> bool:
-    return any(branch.type == "null" for branch in _branches(schema))
+def _allows(schema: Any, default: Any) -> bool:
+    """By its outermost value, and for any branch of a union."""
+    for branch in _branches(schema):
+        if branch.type == "enum":
+            fits = default in branch.symbols
+        elif branch.type in ("float", "double"):
+            fits = type(default) in (int, float) or default in _NOT_FINITE
+        else:
+            fits = type(default) is _WRITTEN_AS[_kind(branch)]
+        if fits:
+            return True
+    return False
 
 
 def _match(reader: Any, written: Any) -> Any:

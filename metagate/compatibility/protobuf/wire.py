@@ -99,6 +99,9 @@ class _Comparison:
         was, now = declared_type(old), declared_type(new)
         if was == now:
             was, now = f"{was} as a {KEYWORDS[old.type]}", f"a {KEYWORDS[new.type]}"
+        if old.containing_type.GetOptions().map_entry:
+            cause = f"The type of the map's {old.name}s changes from {was} to {now}, so {self._check.harm}."
+            return Finding(path, cause, f"Keep its {old.name}s as {was}; give the new map an unused number.")
         cause = f"The type of field number {old.number} changes from {was} to {now}, so {self._check.harm}."
         return Finding(
             path, cause, f"Keep number {old.number} as {was}; give the {now} field an unused number."

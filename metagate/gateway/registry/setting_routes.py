@@ -7,8 +7,9 @@ from metagate.catalog.registry import configuring
 from metagate.catalog.registry.faults import Code, Invalid
 from metagate.gateway.registry.exchanges import Exchange
 
+_LEVELS = frozenset({"compatibility", "compatibilityLevel"})
 # Schemas are always compared in their normal form, and there are no reserved field names to check.
-_HARMLESS = frozenset({"compatibility", "compatibilityLevel", "normalize", "validateFields", "validateRules"})
+_HARMLESS = frozenset({"normalize", "validateFields", "validateRules"})
 
 
 async def get_config(call: Exchange) -> Any:
@@ -19,11 +20,14 @@ async def get_config(call: Exchange) -> Any:
 
 async def put_config(call: Exchange) -> Any:
     subject, given = call.subject, await call.body(dict[str, Any])
-    if others := sorted(key for key, value in given.items() if value and key not in _HARMLESS):
+    if others := sorted(key for key, value in given.items() if value and key not in _LEVELS | _HARMLESS):
         raise Invalid(
             Code.BAD_COMPATIBILITY, f'"{others[0][:60]}" is not supported; set only "compatibility"'
         )
-    mode = configuring.read_level(str(given.get("compatibility") or given.get("compatibilityLevel") or ""))
+    level = given.get("compatibility", given.get("compatibilityLevel"))
+    if level is None and (harmless := {key: given[key] for key in given.keys() & _HARMLESS}):
+        return harmless
+    mode = configuring.read_level(str(level or ""))
     change = partial(configuring.set_compatibility, call.visit, subject, mode)
     await call.visit.write(f"set compatibility to {mode}", subject, change)
     return {"compatibility": mode.upper()}

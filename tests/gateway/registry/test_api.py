@@ -288,3 +288,52 @@ def test_an_alias_ties_openlineages_topic_to_the_registrys(server, door):
         == 200
     )
     eventually(lambda: downstream(server, "topics.clicks") == ["jobs.flink.sessions"])
+
+
+def described(kind, text):
+    if kind == "PROTOBUF":
+        return f'syntax = "proto3";\nmessage Told {{\n  string a = 1; {text and "//"} {text}\n}}'
+    if kind == "JSON":
+        return json.dumps({"type": "object", "properties": {"a": {"type": "string", "description": text}}})
+    return record({"name": "a", "type": "string", "doc": text})
+
+
+@pytest.mark.parametrize("kind", ["AVRO", "JSON", "PROTOBUF"])
+def test_a_new_description_of_a_field_is_a_new_version(server, door, kind):
+    subject = f"described{kind}-value"
+
+    ids = [door.register(subject, described(kind, text), schemaType=kind) for text in ("Net", "Gross", "Net")]
+
+    assert ids[0] == ids[2] != ids[1]
+    assert len({door.get(f"/schemas/ids/{number}")["guid"] for number in ids}) == 2
+    asset = call(server, "CatalogService/GetAsset", {"name": f"topics.described{kind}"})["asset"]
+    assert (asset["schemaVersions"], asset["columns"][0]["comment"]) == ([1, 2], "Gross")
+
+
+def test_protobuf_without_comments_is_no_new_version_and_nor_is_a_reworded_import(door):
+    for subject, texts in {"plain-value": ("Net", ""), "told.proto": ("Net", "Gross")}.items():
+        for text in texts:
+            door.register(subject, described("PROTOBUF", text), schemaType="PROTOBUF")
+
+        assert door.get(f"/subjects/{subject}/versions") == [1]
+
+
+def test_asking_for_normalization_alone_changes_nothing(door):
+    assert door.call("PUT", "/config/normal-value", {"normalize": True}) == {"normalize": True}
+    assert door.code("GET", "/config/normal-value") == 40408
+
+
+def test_a_client_that_registers_the_fields_it_reads_holds_only_those(server, door):
+    number = door.register("narrowed-value", record(optional("used"), optional("spare")))
+    Door(server, "picky").get(f"/schemas/ids/{number}")
+    assert "register the columns" in door.rejection("narrowed-value", record(optional("used")))[1]
+
+    reads = [{"name": "topics.narrowed", "columns": ["used"]}]
+    client = {
+        "asset": {"name": "clients.picky", "kind": "service", "declaredOwner": "group:picky"},
+        "reads": reads,
+    }
+    call(server, "RegistrationService/RegisterAssets", {"deploy": "picky", "assets": [client]})
+
+    assert "is read by clients.picky" in door.rejection("narrowed-value", record(optional("spare")))[1]
+    assert door.register("narrowed-value", record(optional("used")))
