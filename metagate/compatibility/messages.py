@@ -133,13 +133,13 @@ def _error(verdict: ChangeVerdict, problems: int, consumers: int, room: int) -> 
         parts.append(f'Field "{piece(field)}":' if field else f"{_whole(verdict).capitalize()}:")
         parts += [sentence(piece(one.cause)) for one in problem[:problems]]
         parts += [f"Fix: {piece(fix)}" for fix in _fixes(problem[:problems])]
-    parts += _rest("There are problems with {} more.", fields, problems)
+    parts += _rest(f"There are problems with {'at least ' * verdict.truncated}{{}} more.", fields, problems)
     if verdict.consumers:
         named = [piece(f"{one.name} ({one.owner or 'no owner'})") for one in verdict.consumers[:consumers]]
         parts.append(
             f"Consumers: {', '.join([*named, *_rest('and {} more', verdict.consumers, consumers)])}."
         )
-    return " ".join(parts)
+    return " ".join([*parts, *([_CUT_SHORT] if verdict.truncated else [])])
 
 
 def _title(verdict: ChangeVerdict) -> str:

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 
 from metagate.compatibility.as_tables import as_table
+from metagate.compatibility.comparison import FINDINGS
 from metagate.compatibility.differences import schema_changes
 from metagate.compatibility.modes import DEFAULT_MODE, Mode, read_mode
 from metagate.compatibility.schemas import Parsed, parse, violations
@@ -61,6 +62,7 @@ def assess(baseline: Baseline, proposal: SchemaText | Asset | None, dialect: str
     elif earlier:
         _note_changes(verdict, shapes[-1], Asset(columns=given.columns))
         verdict.violations.extend(violations(mode, given, earlier))
+        verdict.truncated |= len(verdict.violations) >= FINDINGS
     else:
         assert isinstance(proposal, SchemaText)
         _compare_shapes(verdict, mode, as_table(proposal, given.columns, shapes), shapes)

@@ -25,6 +25,7 @@ rules:
   - {id: all, effect: allow, actions: "*", principals: [user:ann, user:bob, user:cy]}
   - {id: secret, effect: deny, actions: describe, resource: bi, principals: user:bob}
   - {id: unseen, effect: deny, actions: describe, resource: lake.closed.read, principals: user:cy}
+  - {id: c, effect: deny, actions: describe, resource: lake.loose, columns: [note], principals: user:cy}
 """
 COLUMNS = [("id", "int"), ("total", "double"), ("note", "string")]
 READ = ["sales.orders", "sales.agreed", "sales.shown", "loose.orders", "lax.orders", "closed.read"]
@@ -194,16 +195,17 @@ def test_an_iceberg_commit_is_judged_by_its_own_metadata(door, hive, tmp_path):
     assert "id becomes nullable" in refusal(alter, door(), "sales.ice", parameters=commit(3, False))
 
 
-def test_every_rejection_on_trinos_door_carries_the_mode_a_fix_and_what_is_known_of_the_field(trino, gateway):
+def test_every_rejection_on_trinos_door_carries_the_fields_the_mode_and_a_fix(trino, gateway):
+    at_stake = 'Fields at stake: "total" (in use), "id", "note".'
     renamed = {"targetResource": opa.table("lake.sales.other")}
     for reply, field in [
         (trino("DropTable", "door.sales.orders"), "All fields"),
         (trino("DropView", "lake.sales.shown"), "All fields"),
         (trino("RenameTable", "lake.sales.orders", **renamed), "All fields"),
         (trino("DropSchema", "lake.closed"), "All fields"),
-        (trino("DropColumn", "lake.sales.orders"), "does not say which"),
-        (trino("RenameColumn", "lake.loose.orders"), "does not say which"),
-        (trino("AlterColumn", "lake.sales.orders"), "does not say which"),
+        (trino("DropColumn", "lake.sales.orders"), at_stake),
+        (trino("RenameColumn", "lake.loose.orders"), at_stake),
+        (trino("AlterColumn", "lake.sales.orders"), at_stake),
     ]:
         assert reply["result"] is False
         assert has(reply["reason"], field, "in mode ", "Fix:", "bi.revenue")
@@ -234,6 +236,7 @@ def test_what_is_hidden_blocks_a_drop_and_is_not_named(door, trino):
     ):
         assert "Fix:" in refused
         assert "revenue" not in refused
+    assert trino("DropColumn", "lake.loose.orders", "cy") == {"result": False}
     assert "closed.read" not in trino("DropSchema", "lake.closed", "cy")["reason"]
     assert trino("DropTable", "lake.sales.orders", "stranger") == {"result": False}
 

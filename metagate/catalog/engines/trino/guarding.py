@@ -7,14 +7,18 @@ from metagate.catalog.engines.trino.rulings import Case
 from metagate.catalog.engines.trino.sources import find_table, spelled
 from metagate.catalog.gate.consumers import readers
 from metagate.catalog.gate.modes import mode_of
+from metagate.catalog.gate.narrowing import hidden_columns
 from metagate.catalog.gate.overrides import standing
 from metagate.catalog.gate.threads import with_view
+from metagate.catalog.lens import Lens
 from metagate.compatibility.modes import Mode
+from metagate.compatibility.quoting import clipped
 from metagate.compatibility.tables import READ_BY_POSITION
 from metagate.compatibility.verdicts import CONSUMERS, OVERRIDDEN, WHOLE, conclude
 from metagate.model.errors import NotFound, Unavailable
 from metagate.model.names import Path, format_name
 from metagate.store.view import View
+from metagate.v1.model_pb2 import Asset
 from metagate.v1.verdict_pb2 import ChangeVerdict, Violation
 
 _ON_TABLES = [
@@ -29,6 +33,7 @@ _ON_COLUMNS = {
 }
 GUARDED = frozenset({*_ON_TABLES, *_ON_SCHEMAS, *_ON_COLUMNS})
 
+_MOST_FOLLOWED, _MOST_NAMED, _NAME_BYTES = 100, 5, 40
 _UNNAMED = "Trino does not say which column."
 _KEEP = "Keep the column until its readers have moved off it; to rename it, add the new name beside it."
 
@@ -84,9 +89,27 @@ async def _on_column(case: Case, path: Path) -> ChangeVerdict | None:
         kinds = {change[0] for one in standing(view, verdict.name) for change in one.changes}
         if objection and kinds & _ON_COLUMNS[operation]:
             verdict.outcome = OVERRIDDEN
+        elif objection and asset:
+            verdict.violations[0].cause += _at_stake(case, view, path, asset)
         return verdict
 
     return await with_view(judge.serving, work)
+
+
+def _at_stake(case: Case, view: View, path: Path, asset: Asset) -> str:
+    """The columns that the statement may be about, as far as they show. Those in use come first."""
+    serving, subject = case.judge.serving, case.judge.subject
+    lens = Lens(serving.state.picture, subject)
+    if not lens.describes(path):
+        return ""
+    hidden = hidden_columns(lens, path, [asset])
+    names = [column.name for column in asset.columns if column.name not in hidden]
+    found = readers(view, serving, lens.picture, subject, format_name(path), names[:_MOST_FOLLOWED])
+    used = found.hidden.union(*(consumer.fields for consumer in found.consumers))
+    names.sort(key=lambda name: name not in used)
+    told = [f'"{clipped(name, _NAME_BYTES)}"{" (in use)" * (name in used)}' for name in names[:_MOST_NAMED]]
+    rest = f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
+    return f" Fields at stake: {', '.join(told)}{rest}." if told else ""
 
 
 def _objection(operation: str, mode: Mode, stored_as: str, in_use: bool) -> Violation | None:
