@@ -337,3 +337,11 @@ def test_a_client_that_registers_the_fields_it_reads_holds_only_those(server, do
 
     assert "is read by clients.picky" in door.rejection("narrowed-value", record(optional("spare")))[1]
     assert door.register("narrowed-value", record(optional("used")))
+
+
+def test_a_rejection_says_when_its_problems_were_cut_short(door):
+    door.register("wide-value", record("a"))
+
+    _, message = door.rejection("wide-value", record("a", *(f"f{at}" for at in range(300))))
+
+    assert "A limit was reached" in message
