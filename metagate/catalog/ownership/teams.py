@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -47,7 +48,8 @@ def bare(owner: str) -> str:
 
 
 def team_key(owner: str) -> str:
-    return fold(bare(owner))
+    # Spellings that look alike could not be told apart in a refusal.
+    return fold(unicodedata.normalize("NFC", " ".join(bare(owner).split())))
 
 
 def team_name(text: str) -> str:
@@ -74,13 +76,13 @@ class Teams:
         # The file comes first: whoever can register a service must not redefine one of its teams.
         for source in sorted(lists.keys() - {REORGANIZED}, key=lambda one: (one != FILE, one)):
             for team in read_list(lists[source]) or ():
-                if fold(team.name) not in self._named:
+                if team_key(team.name) not in self._named:
                     self.listed[owner := GROUP + team.name] = team, source
                     self._named |= dict.fromkeys(map(team_key, (team.name, *team.aliases)), owner)
         self.enforced = bool(self.listed or self.awaited)
         # The file was checked for circles when it was read.
         self._next = {
-            fold(one.name): GROUP + one.successor for one, _ in self.listed.values() if one.successor
+            team_key(one.name): GROUP + one.successor for one, _ in self.listed.values() if one.successor
         }
         self.reorganized: list[Team] = []
         """Those by command, but for any that the file has since contradicted."""
