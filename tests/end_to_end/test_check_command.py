@@ -134,6 +134,8 @@ def test_the_snapshot_gives_the_verdict_that_the_server_gives(shop, up, metagate
         told = offline.json
         assert "snapshotTime" in told.pop("offline")
         assert (offline.code, told) == (online.code, online.json)
+        if proposal == proposals[0]:
+            assert mart in [one.get("inheritedFrom") for one in told["consumers"]]
 
 
 def test_a_snapshot_has_nothing_that_its_principal_may_not_see(shop, up, workplace):

@@ -50,7 +50,9 @@ def add_reaches(
         for one in found.consumers:
             if one.name not in places:
                 places[one.name] = len(places)
-                asset.consumers.add(name=one.name, kind=one.kind, owner=one.owner)
+                asset.consumers.add(
+                    name=one.name, kind=one.kind, owner=one.owner, inherited_from=one.inherited_from
+                )
             reach.consumers.append(places[one.name])
             reach.assumed.append(one.assumed)
 

@@ -62,7 +62,10 @@ class Showing:
         columns = {change.column for change in verdict.changes}
         columns.update(violation.field.partition(".")[0] for violation in verdict.violations)
         return all(self._lens.describes_column(path, column) for column in columns) and all(
-            self._describes(parse_name(consumer.name)) for consumer in verdict.consumers
+            self._describes(parse_name(name))
+            for consumer in verdict.consumers
+            for name in (consumer.name, consumer.inherited_from)
+            if name
         )
 
     def _describes(self, path: Path) -> bool:

@@ -32,6 +32,7 @@ def verdict_from(asset: SnapshotAsset, proposal: CheckChangeRequest) -> ChangeVe
             if place not in found:
                 one = asset.consumers[place]
                 found[place] = Consumer(name=one.name, kind=one.kind, owner=one.owner, assumed=True)
+                found[place].inherited_from = one.inherited_from
             found[place].fields.extend([field] if field else [])
             found[place].assumed &= assumed
             depths[place] = min(depth, depths.get(place, depth))
