@@ -116,6 +116,7 @@ def test_the_snapshot_gives_the_verdict_that_the_server_gives(shop, up, metagate
         asset(mart, "table", columns=columns("who", "key"), reads=[{"name": table, "flows": flows}])
     )
     shop.reader(mart, "who"), shop.reader(table, "id", "EMAIL"), shop.reader(table, "note", under="vault")
+    shop.reader(mart, "who", under="marts.boards")
 
     def nested(*inner):
         return record("id", {"name": "home", "type": json.loads(record(*inner)) | {"name": "Home"}})
