@@ -14,6 +14,7 @@ from yarl import URL
 from metagate.catalog.caller import Role
 from metagate.catalog.pacing import by_size
 from metagate.formats.fields import suggest
+from metagate.gateway.console_files import console_file
 from metagate.gateway.dispatch import Dispatcher, Envelope, Read, message_of
 from metagate.gateway.http_bodies import TooLarge, WrongMediaType, read_body
 from metagate.gateway.json_messages import read_json, write_json
@@ -109,6 +110,8 @@ class HttpDoor:
         route = self.routes.get((request.method, path))
         if route is None and request.method in _READING and path in self.probes:
             return self.probes[path]()
+        if route is None and request.method in _READING and (file := console_file(request)) is not None:
+            return file
         if for_registry := route is None and f"{path}/".startswith(_REGISTRY):
             route = self._registry.answer
         if header("Expect", "").lower() == "100-continue" and request.version == HttpVersion11:
