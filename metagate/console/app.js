@@ -1,22 +1,28 @@
-// PLACEHOLDER: the shell.
+// The console's entry: it finds out whether the server wants a token, then shows the frame.
 import { render } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { Frame } from "./frame/frame.js";
+import { SignIn } from "./frame/sign-in.js";
+import { applyTheme } from "./frame/theme.js";
+import { hasToken, setToken } from "./lib/api.js";
 import { html } from "./lib/html.js";
-import { Empty } from "./lib/parts.js";
-import { href, useRoute } from "./lib/router.js";
-import { Access } from "./views/access/page.js";
-import { Asset } from "./views/asset/page.js";
-import { Check } from "./views/check/page.js";
-import { Lineage } from "./views/lineage/page.js";
-import { Status } from "./views/status/page.js";
 
-const VIEWS = new Map(Object.entries({ asset: Asset, lineage: Lineage, access: Access, check: Check, status: Status }));
-
+/** Signing out unmounts the frame, so nothing that one caller was shown is left for the next. */
 function App() {
-  const { view, query } = useRoute();
-  const View = VIEWS.get(view);
-  return html`
-    <header class="top">${[...VIEWS.keys()].map((name) => html`<a href=${href(name)}>${name}</a> `)}</header>
-    <main>${View ? html`<${View} query=${query} />` : html`<${Empty} title="No such page" />`}</main>`;
+  const [signedOut, setSignedOut] = useState(null);
+  function signOut(reason) {
+    setToken(null);
+    setSignedOut((earlier) => earlier ?? { reason });
+  }
+  useLayoutEffect(() => {
+    const refused = (event) => signOut(hasToken() ? event.detail : "");
+    addEventListener("unauthenticated", refused);
+    return () => removeEventListener("unauthenticated", refused);
+  }, []);
+  return signedOut
+    ? html`<${SignIn} reason=${signedOut.reason} done=${() => setSignedOut(null)} />`
+    : html`<${Frame} signOut=${() => signOut("")} />`;
 }
 
+applyTheme();
 render(html`<${App} />`, document.getElementById("app"));

@@ -20,7 +20,8 @@ export function setToken(token) {
 /** Gives the response, or throws an `ApiError`. */
 export async function request(path, options = {}) {
   const headers = { ...options.headers };
-  if (hasToken()) headers.Authorization = `Bearer ${sessionStorage.getItem(TOKEN)}`;
+  const token = sessionStorage.getItem(TOKEN);
+  if (token) headers.Authorization = `Bearer ${token}`;
   let response;
   try {
     response = await fetch(`./${path}`, { ...options, headers });
@@ -29,7 +30,10 @@ export async function request(path, options = {}) {
   }
   if (response.ok) return response;
   const { code = "unknown", message = `HTTP ${response.status}` } = await response.json().catch(() => ({}));
-  if (code === "unauthenticated") dispatchEvent(new CustomEvent("unauthenticated", { detail: message }));
+  // A late refusal of an earlier token must not sign out whoever has signed in since.
+  if (code === "unauthenticated" && token === sessionStorage.getItem(TOKEN)) {
+    dispatchEvent(new CustomEvent("unauthenticated", { detail: message }));
+  }
   throw new ApiError(code, message);
 }
 

@@ -1,5 +1,5 @@
 // Every view is `#/VIEW?key=value`, so it has a URL and the server needs no routes for it.
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 /** Empty values are left out, and a list repeats its key. */
 export function href(view, values = {}) {
@@ -13,17 +13,16 @@ export function go(view, values = {}, { replace = false } = {}) {
   location[replace ? "replace" : "assign"](href(view, values));
 }
 
-function current() {
+export function currentRoute() {
   const [, view, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
   return { view, query: new URLSearchParams(query) };
 }
 
 export function useRoute() {
-  const [route, setRoute] = useState(current);
-  useEffect(() => {
-    const follow = () => setRoute(current());
+  const [route, setRoute] = useState(currentRoute);
+  useLayoutEffect(() => {
+    const follow = () => setRoute(currentRoute());
     addEventListener("hashchange", follow);
-    follow();
     return () => removeEventListener("hashchange", follow);
   }, []);
   return route;
