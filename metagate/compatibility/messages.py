@@ -1,7 +1,6 @@
 """A verdict in words: for a terminal, for a pull request, and for another protocol's error."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 from metagate.compatibility.quoting import clipped, code, prose, visible
 from metagate.compatibility.verdicts import (
@@ -41,8 +40,6 @@ _WAYS_OUT = {
 _OVERRIDE = '--override "REASON"'
 _PIECE_BYTES = 1_000
 _MOST_FIELDS = 10
-
-T = TypeVar("T")
 
 
 def as_text(verdict: ChangeVerdict) -> str:
@@ -215,5 +212,5 @@ def _warnings(verdict: ChangeVerdict) -> list[str]:
     return [*map(sentence, verdict.warnings), *([_CUT_SHORT] if verdict.truncated else [])]
 
 
-def _rest(template: str, items: Sequence[T], most: int) -> list[str]:
+def _rest(template: str, items: Sequence[object], most: int) -> list[str]:
     return [template.format(f"{len(items) - most:,}")] if len(items) > most else []

@@ -7,7 +7,7 @@ for the old table still runs, and gets values that it expects.
 from collections.abc import Iterator, Sequence
 
 from metagate.compatibility.modes import Mode
-from metagate.compatibility.tables_types import holds, holds_natively
+from metagate.compatibility.widening import holds, holds_natively
 from metagate.formats.type_strings import read_type
 from metagate.model.types import DataType
 from metagate.v1.model_pb2 import Asset, Column

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from metagate.formats.hive_names import is_like
-from metagate.formats.partition_filter import matches, read_partition_filter
+from metagate.formats.partition_filter import read_partition_filter
+from metagate.formats.partition_values import matches
 from metagate.model.errors import InvalidArgument
 
 # Hive's text has either kind of quote and no escapes, and its dates have no quotes.

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 _ESCAPED = re.compile(r"""[\x01-\x1f\x7f"#%'*/:=?\\{\[\]^]""")
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
-_STORED_NULL = "__HIVE_DEFAULT_PARTITION__"
+STORED_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 def fits_pattern(name: str, pattern: str | None) -> bool:
@@ -28,7 +28,7 @@ def _compiled(pattern: str, separator: str = "") -> re.Pattern[str]:
 
 def partition_name(keys: Iterable[str], values: Iterable[str]) -> str:
     pairs = zip(keys, values, strict=False)
-    return "/".join(f"{_escaped(key.lower())}={_escaped(value or _STORED_NULL)}" for key, value in pairs)
+    return "/".join(f"{_escaped(key.lower())}={_escaped(value or STORED_NULL)}" for key, value in pairs)
 
 
 def partition_spec(name: str) -> list[tuple[str, str]]:

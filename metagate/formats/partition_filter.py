@@ -1,12 +1,9 @@
-"""Reads a partition filter into a `Condition`, and tests stored partition values against one."""
+"""Reads a partition filter into a `Condition`."""
 
-import operator
-import re
-from collections.abc import Callable, Iterable, Mapping
-from datetime import UTC, date, datetime
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
 from decimal import Decimal
 from itertools import zip_longest
-from typing import Any
 
 from sqlglot import exp
 from sqlglot.dialects.trino import Trino
@@ -14,12 +11,12 @@ from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from metagate.formats.fields import suggest
+from metagate.formats.partition_values import READERS, PaddedText, read_timestamp
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument
 from metagate.model.names import fold
-from metagate.model.partitions import AllOf, AnyOf, Comparison, Condition, Operator, Value
+from metagate.model.partitions import AllOf, AnyOf, Comparison, Condition, Operator
 
-_STORED_NULL = "__HIVE_DEFAULT_PARTITION__"
 _NESTING = 20
 _TOO_DEEP = f"the filter is nested too deeply; the limit is {_NESTING} levels"
 _GRAMMAR = "compare partition keys with literals, using =, <>, <, <=, >, >=, IN, BETWEEN, NOT, AND and OR"
@@ -34,27 +31,10 @@ _OPERATORS: dict[type, Operator] = {
 }
 _NEGATED: dict[Operator, Operator] = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED: dict[Operator, Operator] = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_TESTS: dict[Operator, Callable[[Any, Any], bool]] = {
-    "=": operator.eq,
-    "<>": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 _COMPARING = {TokenType[name] for name in ("EQ", "NEQ", "LT", "LTE", "GT", "GTE", "IN", "BETWEEN")}
 _JOINING = {TokenType[name] for name in ("AND", "OR", "NOT", "L_PAREN", "R_PAREN", "COMMA")}
 _LITERAL = {TokenType[name] for name in ("STRING", "NUMBER", "TRUE", "FALSE", "DASH", "DOT")}
-
-# Three digits of exponent hold any float, and keep a number short when an adapter writes it out.
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
-
-
-class PaddedText(str):
-    """A value of a `char(n)` key, without trailing spaces. Some engines store them and some do not."""
-
-    __slots__ = ()
 
 
 def read_partition_filter(text: str, keys: Mapping[str, str]) -> Condition:
@@ -76,24 +56,6 @@ def read_partition_filter(text: str, keys: Mapping[str, str]) -> Condition:
         raise InvalidArgument(f"cannot read the filter{place}; {_GRAMMAR}") from None
     except RecursionError:
         raise InvalidArgument(_TOO_DEEP) from None
-
-
-def matches(condition: Condition, values: Mapping[str, str]) -> bool:
-    """Whether a partition, given as its stored text by key, meets the condition.
-
-    A value that is NULL, absent or not of its key's type meets no comparison, as in SQL.
-    """
-    if isinstance(condition, AllOf):
-        return all(matches(part, values) for part in condition.conditions)
-    if isinstance(condition, AnyOf):
-        return any(matches(part, values) for part in condition.conditions)
-    stored = values.get(condition.key, _STORED_NULL)
-    if stored == _STORED_NULL:
-        return False
-    try:
-        return _TESTS[condition.operator](_READERS[type(condition.value)](stored), condition.value)
-    except ValueError:
-        return False
 
 
 def _check_nesting(tokens: Iterable[Token]) -> None:
@@ -161,7 +123,7 @@ def _comparison(left: exp.Expr, comparing: Operator, right: exp.Expr, keys: Mapp
     text = _literal_text(right)
     value_type, expected = _VALUE_TYPES.get(keys[key].partition("(")[0], (str, "text"))
     try:
-        return Comparison(key, comparing, _READERS[value_type](text))
+        return Comparison(key, comparing, READERS[value_type](text))
     except ValueError:
         raise InvalidArgument(
             f'the key "{key}" is {keys[key]}, but {_shown(text)} is not {expected}'
@@ -186,7 +148,9 @@ def _literal_text(node: exp.Expr) -> str:
     if isinstance(node, exp.Neg) and isinstance(node.this, exp.Literal) and node.this.is_number:
         return f"-{node.this.name}"
     if isinstance(node, exp.Cast) and isinstance(node.this, exp.Literal):
-        word, reader = ("date", date.fromisoformat) if node.to.is_type("date") else ("timestamp", _timestamp)
+        word, reader = (
+            ("date", date.fromisoformat) if node.to.is_type("date") else ("timestamp", read_timestamp)
+        )
         try:
             reader(node.this.name)
         except ValueError:
@@ -200,35 +164,6 @@ def _shown(text: str) -> str:
     return f'"{text[:60]}..."' if len(text) > 60 else f'"{text}"'
 
 
-def _number(text: str) -> Decimal:
-    if not _NUMBER.fullmatch(text):
-        raise ValueError(text)
-    return Decimal(text)
-
-
-def _boolean(text: str) -> bool:
-    if text.lower() not in ("true", "false"):
-        raise ValueError(text)
-    return text.lower() == "true"
-
-
-def _timestamp(text: str) -> datetime:
-    """Always without a zone, so that any two compare. A time that states one becomes UTC."""
-    moment = datetime.fromisoformat(text.replace(" UTC", "Z").replace(" +", "+").replace(" -", "-"))
-    try:
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    except OverflowError:
-        raise ValueError(text) from None
-
-
-_READERS: dict[type, Callable[[str], Value]] = {
-    str: str,
-    PaddedText: lambda text: PaddedText(text.rstrip(" ")),
-    Decimal: _number,
-    bool: _boolean,
-    date: date.fromisoformat,
-    datetime: _timestamp,
-}
 _VALUE_TYPES: dict[str, tuple[type, str]] = {
     **dict.fromkeys(
         ("int8", "int16", "int32", "int64", "float32", "float64", "decimal"), (Decimal, "a number")

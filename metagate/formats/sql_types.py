@@ -2,16 +2,13 @@
 
 import re
 
+from metagate.formats.spellings import by_spelling
 from metagate.model.types import STRING, UNKNOWN, DataType
 
 _PARAMETERS = re.compile(r"\(\s*(-?\d{1,10}(?:\s*,\s*-?\d{1,10})?)\s*\)")
 
 
-def _by_spelling(**spellings: str) -> dict[str, str]:
-    return {spelling: name for name, listed in spellings.items() for spelling in listed.split(", ")}
-
-
-_POSTGRES = _by_spelling(
+_POSTGRES = by_spelling(
     boolean="boolean",
     int16="smallint",
     int32="integer",
@@ -30,7 +27,7 @@ _POSTGRES = _by_spelling(
     uuid="uuid",
     json="json, jsonb",
 )
-_MYSQL = _by_spelling(
+_MYSQL = by_spelling(
     int8="tinyint",
     int16="smallint, year",
     int32="mediumint, int",
@@ -57,7 +54,7 @@ _MYSQL_UNSIGNED = {
     "int": DataType("int64"),
     "bigint": DataType("decimal", (20, 0)),
 }
-_SQLITE = _by_spelling(
+_SQLITE = by_spelling(
     boolean="boolean, bool",
     decimal="decimal, numeric, dec, number",
     string="string",

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from metagate.formats.spellings import by_spelling
 from metagate.model import limits
 from metagate.model.types import STRING, UNKNOWN, DataType
 
@@ -19,10 +20,6 @@ class _Dialect(NamedTuple):
     containers: Mapping[str, str]
 
 
-def _by_spelling(**spellings: str) -> dict[str, str]:
-    return {word: name for name, words in spellings.items() for word in words.split(", ")}
-
-
 _CANONICAL_WORDS = (
     "boolean, int8, int16, int32, int64, float32, float64, decimal, string, binary, date, time, timestamp, "
     "timestamptz, interval, uuid, json, variant, geography, null, unknown"
@@ -33,7 +30,7 @@ _CANONICAL = _Dialect(
     containers={word: word for word in ("list", "map", "union", "struct")},
 )
 
-_HIVE_SIZED = _by_spelling(
+_HIVE_SIZED = by_spelling(
     decimal="decimal, dec, numeric",
     varchar="varchar, character varying",
     char="char, character",
@@ -43,7 +40,7 @@ _HIVE_SIZED = _by_spelling(
 )
 _HIVE_DEFAULTS = {"decimal": DataType("decimal", (10, 0)), "varchar": STRING, "char": DataType("char", (1,))}
 # "int8" is left out: it is 8 bits in some engines and 8 bytes in others.
-_HIVE_UNSIZED = _by_spelling(
+_HIVE_UNSIZED = by_spelling(
     boolean="boolean, bool",
     int8="tinyint, byte",
     int16="smallint, short, int16",
@@ -66,7 +63,7 @@ _HIVE = _Dialect(
         word: _HIVE_DEFAULTS.get(name, DataType(name)) for word, name in (_HIVE_SIZED | _HIVE_UNSIZED).items()
     },
     sized=_HIVE_SIZED,
-    containers=_by_spelling(
+    containers=by_spelling(
         list="array, set, list", map="map", union="uniontype, union", struct="struct, row"
     ),
 )

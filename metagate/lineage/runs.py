@@ -8,7 +8,7 @@ what two of them add up to is remembered.
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import reduce
 from operator import attrgetter
@@ -17,8 +17,10 @@ import msgspec
 from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
+from metagate.lineage.joining import join_links, join_nodes, join_statements
 from metagate.lineage.memo import Memo
-from metagate.lineage.statements import Flow, How, Link, Node, Ref, Statement
+from metagate.lineage.packing import packed
+from metagate.lineage.statements import Link, Node, Statement
 from metagate.model.errors import InvalidArgument
 
 MOST_RUNS = 16
@@ -30,9 +32,6 @@ _REMEMBERED_BYTES = 16 << 20
 # No statement this short is past a limit: that takes 283 datasets, and each takes over 20 bytes.
 _HARMLESS_BYTES = 5_000
 _NO_LINKS = Raw(msgspec.msgpack.encode(()))
-
-SHOWING: dict[How, int] = {"indirect": 0, "count": 1, "mask": 2, "copy": 3, "transform": 4}
-"""Of two ways between the same columns, the higher describes both."""
 
 
 class Outcome(IntEnum):
@@ -81,8 +80,7 @@ _answers = Memo[Raw | int](_REMEMBERED_BYTES)
 
 
 def pack(value: Statement | tuple[Link, ...]) -> Raw:
-    # The encoder's bytes have room to spare, and a copy has none.
-    return Raw(bytes(memoryview(msgspec.msgpack.encode(value)))) if value else _NO_LINKS
+    return packed(value) if value else _NO_LINKS
 
 
 def with_run(runs: Sequence[Run], new: Run) -> list[Run]:
@@ -106,12 +104,8 @@ def with_run(runs: Sequence[Run], new: Run) -> list[Run]:
     return [*earlier[max(0, len(earlier) + len(later) - MOST_RUNS) :], ordered[at], *later]
 
 
-def statement_of(runs: Sequence[Run]) -> Statement:
-    """Takes what `with_run` gives. Equal lineage gives equal statements, without a time."""
-    return unpack(packed_statement_of(runs))
-
-
 def packed_statement_of(runs: Sequence[Run]) -> Raw:
+    """Takes what `with_run` gives. Equal lineage gives equal statements, without a time."""
     if len(runs) == 1:
         return _with_guesses(runs[0])
     at = _last_good(runs)
@@ -119,36 +113,6 @@ def packed_statement_of(runs: Sequence[Run]) -> Raw:
     if not any(map(_has_lineage, counted)):
         counted = list(runs)
     return reduce(_packed_within_limits, map(_with_guesses, counted))
-
-
-def join_flows(flows: Iterable[Flow]) -> tuple[Flow, ...]:
-    """One for each pair of columns, in order."""
-    best: dict[tuple[str, str], Flow] = {}
-    for flow in flows:
-        known = best.setdefault((flow.source, flow.target), flow)
-        if known is not flow and SHOWING[flow.how] > SHOWING[known.how]:
-            best[flow.source, flow.target] = flow
-    return tuple(sorted(best.values()))
-
-
-def join_nodes(nodes: Iterable[Node]) -> tuple[Node, ...]:
-    """One for each name, in order. Where they differ, the later is right."""
-    joined: dict[Ref, Node] = {}
-    for node in nodes:
-        joined[node.ref] = _one_node(joined[node.ref], node) if node.ref in joined else node
-    return tuple(joined[ref] for ref in sorted(joined))
-
-
-def join_links(links: Iterable[Link]) -> tuple[Link, ...]:
-    """One for each pair of datasets, in order."""
-    joined: dict[tuple[Ref, Ref], Link] = {}
-    for link in links:
-        known = joined.get(ends := (link.source, link.target))
-        if known is None or known.flows is None:
-            joined[ends] = link if known is None or link.flows is not None else known
-        elif link.flows and link.flows != known.flows:
-            joined[ends] = replace(known, flows=join_flows(known.flows + link.flows))
-    return tuple(joined[ends] for ends in sorted(joined))
 
 
 def _remembered(work: Callable[..., Raw]) -> Callable[..., Raw]:
@@ -176,7 +140,7 @@ def _checked(said: Raw) -> Raw:
 
 @_remembered
 def _packed_sum(older: Raw, newer: Raw) -> Raw:
-    return pack(_sum(unpack(older), unpack(newer)))
+    return pack(join_statements(unpack(older), unpack(newer)))
 
 
 @_remembered
@@ -207,34 +171,8 @@ def _one_run(older: Run, newer: Run) -> Run:
     return Run(newer.id, newer.time, newer.accepted, max(older.outcome, newer.outcome), said, guessed)
 
 
-def _sum(older: Statement, newer: Statement) -> Statement:
-    if older == newer:
-        return newer
-    return replace(
-        newer,
-        job=_one_node(older.job, newer.job) if older.job and newer.job else newer.job,
-        inputs=join_nodes(older.inputs + newer.inputs),
-        outputs=join_nodes(older.outputs + newer.outputs),
-        links=join_links(older.links + newer.links),
-        note=newer.note or older.note,
-    )
-
-
 def _within_limits(older: Statement, newer: Statement) -> Statement:
-    return older if _excess(both := _sum(older, newer)) else both
-
-
-def _one_node(older: Node, newer: Node) -> Node:
-    if older == newer:
-        return newer
-    return replace(
-        newer,
-        aliases=tuple(sorted({*older.aliases, *newer.aliases})),
-        kind=newer.kind or older.kind,
-        description=newer.description or older.description,
-        owner=newer.owner or older.owner,
-        columns=newer.columns or older.columns,
-    )
+    return older if _excess(both := join_statements(older, newer)) else both
 
 
 def _with_guesses(run: Run) -> Raw:
@@ -242,11 +180,11 @@ def _with_guesses(run: Run) -> Raw:
 
 
 @_remembered
-def _packed_with_guesses(packed: Raw, guesses: Raw) -> Raw:
-    said = unpack(packed)
+def _packed_with_guesses(given: Raw, guesses: Raw) -> Raw:
+    said = unpack(given)
     stated = {link.target for link in said.links if link.flows is not None}
     if not (guessed := [link for link in _links(guesses) if link.target not in stated]):
-        return packed
+        return given
     inputs = join_nodes([*(Node(link.source) for link in guessed), *said.inputs])
     return pack(_within_limits(said, replace(said, inputs=inputs, links=tuple(guessed))))
 

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec import Raw, Struct
 
+from metagate.lineage.packing import packed
 from metagate.lineage.statements import Ref
 
 CLOCK_SLACK_SECONDS = 300.0
@@ -89,10 +90,6 @@ class Progress(Struct, array_like=True, gc=False):
 def key_of(ref: Ref) -> int:
     digest = hashlib.blake2b(f"{ref.namespace}\0{ref.name}".encode(errors="surrogatepass"), digest_size=8)
     return int.from_bytes(digest.digest()) >> 1
-
-
-def packed(value: object) -> Raw:
-    return Raw(bytes(memoryview(msgspec.msgpack.encode(value))))
 
 
 def believed(stated: float | None, accepted: float) -> tuple[float, bool]:

@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from metagate.lineage.event_json import Word, decode, read_time, require_name
-from metagate.lineage.runs import Outcome, Run, join_flows, pack
+from metagate.lineage.joining import join_flows
+from metagate.lineage.runs import Outcome, Run, pack
 from metagate.lineage.signals import NO_JOB, Dataset, Signal, Step, believed, count_of
 from metagate.lineage.sql import read_sql
 from metagate.lineage.statements import Flow, Link, Node, Ref, Statement

@@ -7,7 +7,8 @@ from decimal import Decimal
 
 import pytest
 
-from metagate.formats.partition_filter import matches, read_partition_filter
+from metagate.formats.partition_filter import read_partition_filter
+from metagate.formats.partition_values import matches
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument
 from metagate.model.partitions import AllOf, AnyOf, Comparison

@@ -6,9 +6,10 @@ import pytest
 
 from metagate.lineage import runs
 from metagate.lineage.openlineage import job_of, read_event
-from metagate.lineage.runs import Outcome, statement_of, with_run
+from metagate.lineage.runs import Outcome, with_run
 from metagate.lineage.statements import Node, Ref
 from metagate.model.errors import InvalidArgument
+from tests.lineage.statements import statement_of
 from tests.servers.lineage_events import BEGINNING, by_column, dataset, event, source, step
 
 

@@ -7,8 +7,9 @@ from functools import reduce
 import pytest
 
 from metagate.lineage.openlineage import read_event
-from metagate.lineage.runs import MOST_RUNS, statement_of, with_run
+from metagate.lineage.runs import MOST_RUNS, with_run
 from metagate.model.errors import InvalidArgument
+from tests.lineage.statements import statement_of
 from tests.servers.lineage_events import BEGINNING, by_column, dataset, event, source
 
 NOW = BEGINNING + 1_000

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from metagate.lineage.runs import statement_of, with_run
+from metagate.lineage.runs import with_run
 from metagate.lineage.trino import is_write, read_query
 from metagate.model.errors import InvalidArgument
+from tests.lineage.statements import statement_of
 from tests.servers.lineage_events import trino_event
 
 

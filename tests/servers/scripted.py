@@ -75,7 +75,7 @@ class ScriptedAdapter(adapters.Adapter[ScriptedConfig]):
         raise adapters.NotFound("the source's own words")
 
     def list_partitions(self, path, query, call):
-        from metagate.formats.partition_filter import matches
+        from metagate.formats.partition_values import matches
 
         rows = self._begin("partitions", path, call)[path]["partitions"]
         if query.condition:

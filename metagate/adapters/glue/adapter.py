@@ -18,6 +18,7 @@ from metagate.adapters.glue.links import (
     find_database,
     find_table,
     follow_table,
+    list_tables,
 )
 from metagate.adapters.glue.partitions import read_partitions
 from metagate.adapters.glue.replies import MISSHAPEN, read_database, stored_table
@@ -92,9 +93,7 @@ class GlueAdapter(Adapter[GlueConfig], Linking):
         if path:
             place = self._database(path, call)
             # Whole tables, since Glue cannot be asked for names and targets alone.
-            items = self._api.every(
-                place.catalog, "GetTables", "TableList", call, DatabaseName=place.database
-            )
+            items = list_tables(self._api, place, call)
         else:
             place = Place(self._catalog, "")
             items = self._api.every(self._catalog, "GetDatabases", "DatabaseList", call)
@@ -200,14 +199,7 @@ class GlueAdapter(Adapter[GlueConfig], Linking):
 
     def _tables(self, path: Path, call: Call) -> dict[str, str]:
         place = self._database(path, call)
-        tables = self._api.every(
-            place.catalog,
-            "GetTables",
-            "TableList",
-            call,
-            DatabaseName=place.database,
-            AttributesToGet=["NAME", "TABLE_TYPE"],
-        )
+        tables = list_tables(self._api, place, call, AttributesToGet=["NAME", "TABLE_TYPE"])
         return {
             table.get("Name", ""): table_kind(table.get("TableType", ""), table.get("Parameters"))
             for table in tables

@@ -10,7 +10,15 @@ from hmsclient.genthrift.hive_metastore import ttypes
 
 from metagate.adapters.call import Call
 from metagate.adapters.glue.api import GlueApi
-from metagate.adapters.glue.links import BrokenLink, Found, Place, find_database, find_table, follow_table
+from metagate.adapters.glue.links import (
+    BrokenLink,
+    Found,
+    Place,
+    find_database,
+    find_table,
+    follow_table,
+    list_tables,
+)
 from metagate.adapters.glue.partition_structs import Partitions
 from metagate.adapters.glue.structs import database_struct, table_struct
 from metagate.formats.hive_names import is_like, partition_spec
@@ -127,9 +135,7 @@ class GlueMetastore:
 
     def _listed(self, database: str) -> Iterator[Found]:
         place = find_database(self._api, self._place((database,)), self._call).place
-        tables = self._api.every(
-            place.catalog, "GetTables", "TableList", self._call, DatabaseName=place.database
-        )
+        tables = list_tables(self._api, place, self._call)
         return (Found(place._replace(table=table.get("Name", "").lower()), table) for table in tables)
 
     def _unfollowed(self, database: str) -> Iterator[Any]:

@@ -10,7 +10,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from metagate.adapters.metastore import StoredColumn
-from metagate.formats.partition_filter import PaddedText
+from metagate.formats.partition_values import PaddedText
 from metagate.formats.type_strings import read_hive_type
 from metagate.model.names import fold
 from metagate.model.partitions import AllOf, Comparison, Condition, Value

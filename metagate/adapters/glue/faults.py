@@ -45,7 +45,7 @@ class NotOffered(Unavailable):
     """The endpoint does not have this operation."""
 
 
-def _code(error: Any) -> str:
+def error_code(error: Any) -> str:
     if not isinstance(error, exceptions.ClientError):
         return ""
     return str(error.response.get("Error", {}).get("Code")).removesuffix("Exception")
@@ -58,21 +58,21 @@ def _status(error: Any) -> int:
 
 
 def is_throttled(error: Any) -> bool:
-    return _code(error) in _THROTTLED or _status(error) == 429
+    return error_code(error) in _THROTTLED or _status(error) == 429
 
 
 def is_expired(error: Any) -> bool:
-    return _code(error) in _EXPIRED
+    return error_code(error) in _EXPIRED
 
 
 def is_passing(error: Any) -> bool:
     if _too_large(error) or _is_unknown(error):
         return False
-    return isinstance(error, _NETWORK_ERRORS) or _code(error) in _PASSING or _status(error) >= 500
+    return isinstance(error, _NETWORK_ERRORS) or error_code(error) in _PASSING or _status(error) >= 500
 
 
 def _is_unknown(error: Any) -> bool:
-    return _code(error) in _UNKNOWN or _status(error) == 501
+    return error_code(error) in _UNKNOWN or _status(error) == 501
 
 
 def _too_large(error: Any) -> ReplyTooLarge | None:
@@ -104,7 +104,7 @@ def _network_cause(error: BaseException) -> str:
 
 def translate(error: Any, service: str, operation: str) -> MetagateError:
     """AWS's own messages are left out: one about a signature quotes the session token."""
-    name, code = type(error).__name__, _code(error)
+    name, code = type(error).__name__, error_code(error)
     source = _SERVICE_NAMES[service]
     if too_large := _too_large(error):
         return too_large

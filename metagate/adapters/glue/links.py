@@ -1,6 +1,6 @@
 """Fetches databases and tables, following resource links to other accounts and regions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from metagate.adapters.call import Call
@@ -36,6 +36,13 @@ def find_database(api: GlueApi, place: Place, call: Call) -> Found:
         return Found(at, required(api.request(at.catalog, "GetDatabase", call, Name=at.database), "Database"))
 
     return _follow(fetch, fetch(place), "TargetDatabase")
+
+
+def list_tables(api: GlueApi, database: Place, call: Call, **arguments: object) -> Iterator[Reply]:
+    """As the database lists them: a link among them is not followed."""
+    return api.every(
+        database.catalog, "GetTables", "TableList", call, DatabaseName=database.database, **arguments
+    )
 
 
 def find_table(api: GlueApi, place: Place, call: Call) -> Found:

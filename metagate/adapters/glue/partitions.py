@@ -8,7 +8,7 @@ from metagate.adapters.glue.faults import InvalidRequest
 from metagate.adapters.glue.links import Found
 from metagate.adapters.glue.replies import Reply, read_partition, stored_table
 from metagate.adapters.metastore import require_stored_partitions
-from metagate.formats.partition_filter import matches
+from metagate.formats.partition_values import matches
 from metagate.model.errors import Unavailable
 
 _LARGEST_PAGE = 1000

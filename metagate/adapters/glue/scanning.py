@@ -7,7 +7,7 @@ from itertools import islice
 
 from metagate.adapters.call import Call
 from metagate.adapters.glue.api import PAGE_SIZE, GlueApi
-from metagate.adapters.glue.links import Found, Place
+from metagate.adapters.glue.links import Found, Place, list_tables
 from metagate.adapters.glue.replies import MISSHAPEN
 from metagate.adapters.metastore.stored import tidy_text
 from metagate.model import kinds
@@ -33,7 +33,7 @@ def scan_tables(
 
 def _each_once(api: GlueApi, database: Place, call: Call) -> Iterator[Found]:
     seen = set()
-    for table in api.every(database.catalog, "GetTables", "TableList", call, DatabaseName=database.database):
+    for table in list_tables(api, database, call):
         if isinstance(name := table.get("Name"), str) and name and name not in seen:
             seen.add(name)
             yield Found(database._replace(table=name), table)

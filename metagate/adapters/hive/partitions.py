@@ -17,7 +17,7 @@ from metagate.adapters.hive.replies import stored_table
 from metagate.adapters.hive.session import Session
 from metagate.adapters.metastore import StoredTable, require_stored_partitions
 from metagate.formats.hive_names import partition_spec
-from metagate.formats.partition_filter import matches
+from metagate.formats.partition_values import matches
 from metagate.model.errors import SourceRefused
 from metagate.model.names import fold
 from metagate.model.partitions import AllOf, Comparison, Condition

@@ -13,6 +13,7 @@ from botocore.session import Session
 from pyiceberg.catalog import glue
 
 from metagate.adapters.call import Call
+from metagate.adapters.glue.faults import error_code
 from metagate.adapters.glue.interrupts import make_interruptible
 from metagate.adapters.iceberg.catalog import (
     Catalog,
@@ -70,7 +71,7 @@ class GlueCatalog(Catalog):
     def explain(self, error: Exception) -> Unavailable:
         if isinstance(error, exceptions.ClientError):
             return Unavailable(
-                f"Glue answered {_code(error)[:60]}; check the mount's credentials, region and glue.id"
+                f"Glue answered {error_code(error)[:60]}; check the mount's credentials, region and glue.id"
             )
         advice = (text for kind, text in _ADVICE.items() if isinstance(error, kind))
         return Unavailable(next(advice, "Glue gave no usable reply; check the mount's uri and properties"))
@@ -94,14 +95,10 @@ class GlueCatalog(Catalog):
             try:
                 return getattr(client, operation)(**{key: value for key, value in arguments.items() if value})
             except exceptions.ClientError as error:
-                if path and _code(error) in ("EntityNotFound", "InvalidInput", "Validation"):
+                if path and error_code(error) in ("EntityNotFound", "InvalidInput", "Validation"):
                     raise absent(path) from None
-                if _code(error) == "AccessDenied":
+                if error_code(error) == "AccessDenied":
                     raise (SourceRefused if path else Unavailable)(
                         f"Glue denied permission; allow the mount glue:{error.operation_name}"
                     ) from None
                 raise
-
-
-def _code(error: Any) -> str:
-    return str(error.response.get("Error", {}).get("Code")).removesuffix("Exception")

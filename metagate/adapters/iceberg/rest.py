@@ -21,11 +21,7 @@ from metagate.adapters.iceberg.metadata import MOST_BYTES
 from metagate.adapters.iceberg.shared_client import SharedClient
 from metagate.adapters.iceberg.tables import TableMetadata
 from metagate.adapters.web import segment
-from metagate.adapters.web.interrupts import (
-    HttpPool,
-    HttpsPool,
-    serving,
-)
+from metagate.adapters.web.interrupts import HttpPool, HttpsPool, serving
 from metagate.model.errors import SourceRefused, Unavailable
 from metagate.model.names import Path
 

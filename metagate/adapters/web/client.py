@@ -11,11 +11,7 @@ from urllib3.util import parse_url
 
 from metagate.adapters.call import Call
 from metagate.adapters.web.config import WebConfig
-from metagate.adapters.web.interrupts import (
-    HttpPool,
-    HttpsPool,
-    serving,
-)
+from metagate.adapters.web.interrupts import HttpPool, HttpsPool, serving
 from metagate.adapters.web.reply import Reply
 from metagate.model.errors import NotFound, Unavailable
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from metagate.compatibility.ddl.words import Word
 from metagate.formats.fields import suggest
+from metagate.formats.spellings import by_spelling
 from metagate.formats.sql_types import mysql_type, postgres_type, sqlite_type
 from metagate.formats.type_strings import read_hive_type
 from metagate.model.errors import InvalidArgument
@@ -14,24 +15,17 @@ from metagate.model.names import fold
 from metagate.model.types import UNKNOWN, DataType
 from metagate.v1.model_pb2 import Asset
 
-
-def _by_spelling(spellings: dict[str, str]) -> dict[str, str]:
-    return {word: meant for meant, words in spellings.items() for word in words.split(", ")}
-
-
-_DIALECTS = _by_spelling(
-    {
-        "trino": "trino, presto, athena",
-        "spark": "spark, hive, databricks",
-        "postgres": "postgres, postgresql",
-        "mysql": "mysql, mariadb",
-        "sqlite": "sqlite",
-        "bigquery": "bigquery",
-    }
+_DIALECTS = by_spelling(
+    trino="trino, presto, athena",
+    spark="spark, hive, databricks",
+    postgres="postgres, postgresql",
+    mysql="mysql, mariadb",
+    sqlite="sqlite",
+    bigquery="bigquery",
 )
 # What each source itself calls the types that have other names too.
-_POSTGRES = _by_spelling(
-    {
+_POSTGRES = by_spelling(
+    **{
         "boolean": "bool",
         "smallint": "int2, smallserial, serial2",
         "integer": "int, int4, serial, serial4",
@@ -47,8 +41,8 @@ _POSTGRES = _by_spelling(
         "timestamp with time zone": "timestamptz",
     }
 )
-_MYSQL = _by_spelling(
-    {
+_MYSQL = by_spelling(
+    **{
         "tinyint(1)": "bool, boolean",
         "int": "integer, int4",
         "bigint": "int8",
@@ -60,8 +54,8 @@ _MYSQL = _by_spelling(
     }
 )
 _MYSQL_SIZES = {"decimal": "decimal(10,0)", "char": "char(1)", "bit": "bit(1)"}
-_BIGQUERY = _by_spelling(
-    {
+_BIGQUERY = by_spelling(
+    **{
         "int64": "int, integer, smallint, bigint, tinyint, byteint",
         "float64": "float",
         "binary": "bytes",

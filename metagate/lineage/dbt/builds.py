@@ -11,7 +11,7 @@ from metagate.v1.registration_pb2 import Registration
 def add_build(registration: Registration, key: str, artifacts: Artifacts) -> None:
     """A view holds no data, so building one freshens nothing."""
     node, result = artifacts.nodes[key], artifacts.results.get(key)
-    stores = node.resource_type in ("seed", "snapshot") or node.materialized not in (None, "view")
+    stores = node.resource_type in ("seed", "snapshot") or node.materialized != "view"
     if not (artifacts.has_built and stores and result and result.status == "success"):
         return
     with suppress(IndexError, ValueError, OverflowError):

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from metagate.lineage.event_json import require_name
+from metagate.lineage.joining import SHOWING, join_flows
 from metagate.lineage.openlineage.facets import ColumnLineage, Explicit, Named, Source, Transformation
-from metagate.lineage.runs import SHOWING, join_flows
 from metagate.lineage.statements import Flow, How, Link, Ref
 
 _OLD_FORM: dict[str, How] = {"IDENTITY": "copy", "MASKED": "mask"}

@@ -6,20 +6,15 @@ from typing import NamedTuple
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
+from metagate.lineage.joining import join_links, join_nodes
 from metagate.lineage.openlineage import facets
 from metagate.lineage.openlineage.columns import Aliases, column_links, explicit_links, ref_of
 from metagate.lineage.openlineage.facets import Facets, Named
 from metagate.lineage.openlineage.quality import assertions_in, with_statistics
 from metagate.lineage.openlineage.queries import guessed_links
-from metagate.lineage.runs import (
-    MOST_DATASETS,
-    MOST_FLOWS,
-    MOST_PAIRS,
-    join_links,
-    join_nodes,
-    pack,
-)
-from metagate.lineage.signals import Assertion, Dataset, packed
+from metagate.lineage.packing import packed
+from metagate.lineage.runs import MOST_DATASETS, MOST_FLOWS, MOST_PAIRS, pack
+from metagate.lineage.signals import Assertion, Dataset
 from metagate.lineage.statements import OWN, Link, Node, Ref, Statement
 from metagate.model import kinds, limits
 from metagate.model.errors import InvalidArgument

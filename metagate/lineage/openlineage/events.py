@@ -19,10 +19,7 @@ from metagate.lineage.openlineage.contents import (
 )
 from metagate.lineage.openlineage.facets import Facets, Named
 from metagate.lineage.openlineage.quality import assertions_in, with_statistics
-from metagate.lineage.runs import (
-    Outcome,
-    Run,
-)
+from metagate.lineage.runs import Outcome, Run
 from metagate.lineage.signals import NO_JOB, Signal, Step, believed
 from metagate.lineage.statements import Ref
 from metagate.model.errors import InvalidArgument

@@ -8,7 +8,7 @@ import msgspec
 from cachetools import LRUCache, cached
 
 from metagate.lineage.event_json import require_name
-from metagate.lineage.runs import join_links
+from metagate.lineage.joining import join_links
 from metagate.lineage.sql import read_sql
 from metagate.lineage.statements import Link, Node, Ref, Statement
 from metagate.model.names import fold

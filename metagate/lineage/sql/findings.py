@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from metagate.lineage.joining import SHOWING
 from metagate.lineage.sql.relations import ANY, Origin, Relation
 from metagate.lineage.statements import Flow, How, Link, Ref
 
 UNKNOWN_SCHEMA = "it takes all columns of a table whose columns are not known, so any is assumed to be read"
-
-_SHOWING: tuple[How, ...] = ("indirect", "count", "mask", "copy", "transform")
-"""Of two ways between the same columns, the later in this order describes both."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class Findings:
             for origin in value:
                 pair, key = pairs.setdefault(origin.table, _Pair()), (origin.column or ANY, name)
                 how = origin.how if name else "indirect"
-                pair.flows[key] = max(how, pair.flows.get(key, how), key=_SHOWING.index)
+                pair.flows[key] = max(how, pair.flows.get(key, how), key=SHOWING.__getitem__)
                 pair.note = pair.note or note or ("" if origin.column else UNKNOWN_SCHEMA)
 
     def add_named(self, target: Ref | None, named: Iterable[Origin]) -> None:

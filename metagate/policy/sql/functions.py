@@ -1,12 +1,13 @@
-"""Trino's functions, casts and typed operators in the other dialects. What is not here is not translated."""
+"""Trino's functions and typed operators in the other dialects. What is not here is not translated."""
 
 import re
 from collections.abc import Callable
-from typing import Protocol
 
 from sqlglot import exp
 
-from metagate.model.types import STRING, DataType
+from metagate.model.types import STRING
+from metagate.policy.sql.casts import write_cast, write_division
+from metagate.policy.sql.operands import Writer, integer_constant, text_constant
 from metagate.policy.sql.parsing import call_name
 from metagate.policy.sql.patterns import translate_pattern
 from metagate.policy.sql.quoting import Unwritable, quote_text
@@ -35,25 +36,11 @@ _EVERYWHERE = {
 _IN_SPARK = {("STARTS_WITH", 2): "STARTSWITH({}, {})", ("STRPOS", 2): "INSTR({}, {})"}
 _TEXT_CALLS = frozenset(("CONCAT", "LOWER", "LTRIM", "REPLACE", "RTRIM", "SPLIT_PART", "SUBSTR", "UPPER"))
 _UNITS = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
-_INTEGERS = ("tinyint", "smallint", "int", "bigint")
 # What Trino's trim removes; the others remove only spaces.
 _WHITESPACE = (
     "\t\n\v\f\r\x1c\x1d\x1e\x1f \u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2008\u2009\u200a"
     "\u2028\u2029\u205f\u3000"
 )
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_MOMENT = re.compile(
-    r"(?P<clock>\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.(?P<fraction>\d{1,6}))?)?)"
-    r" ?(?P<zone>UTC|[-+]\d\d:\d\d)?"
-)
-
-
-class Writer(Protocol):
-    dialect: str
-
-    def write(self, node: exp.Expr) -> str: ...
-
-    def operand(self, node: exp.Expr) -> str: ...
 
 
 def write(writer: Writer, node: exp.Expr) -> str:
@@ -65,26 +52,12 @@ def write(writer: Writer, node: exp.Expr) -> str:
     return _FORMS[type(node)](writer, node)
 
 
-def text_constant(node: exp.Expr) -> str:
-    if not node.is_string:
-        raise Unwritable
-    return node.name
-
-
 def gives_text(node: exp.Expr) -> bool:
     if isinstance(node, exp.Anonymous):
         return call_name(node) in _TEXT_CALLS
     if isinstance(node, exp.Cast):
         return node.to.is_type("varchar")
     return isinstance(node, exp.DPipe | exp.Substring | exp.Trim)
-
-
-def _integer_constant(node: exp.Expr, least: int) -> int:
-    if not (isinstance(node, exp.Literal) and node.is_number and re.fullmatch(r"\d{1,9}", node.name)):
-        raise Unwritable
-    if int(node.name) < least:
-        raise Unwritable
-    return int(node.name)
 
 
 def _unit(name: str) -> str:
@@ -109,7 +82,7 @@ def _call(writer: Writer, name: str, arguments: list[exp.Expr]) -> str:
         case "REPLACE", [text, search, replacement] if text_constant(search):
             return f"REPLACE({writer.write(text)}, {writer.write(search)}, {writer.write(replacement)})"
         case "SPLIT_PART", [text, separator, number] if text_constant(separator):
-            return _split_part(writer.write(text), separator.name, _integer_constant(number, 1), dialect)
+            return _split_part(writer.write(text), separator.name, integer_constant(number, 1), dialect)
         case "REGEXP_LIKE", [text, pattern]:
             quoted = quote_text(translate_pattern(text_constant(pattern), dialect), dialect)
             forms = {
@@ -147,7 +120,7 @@ def _substring(writer: Writer, text: exp.Expr, start: exp.Expr | None, length: e
     # Each engine has its own reading of a start below 1.
     if start is None:
         raise Unwritable
-    bounds = [_integer_constant(start, 1), *([_integer_constant(length, 0)] if length else [])]
+    bounds = [integer_constant(start, 1), *([integer_constant(length, 0)] if length else [])]
     return f"SUBSTR({writer.write(text)}, {', '.join(map(str, bounds))})"
 
 
@@ -195,70 +168,9 @@ def _subscript(writer: Writer, node: exp.Bracket) -> str:
     if key.is_string and writer.dialect != "postgres":
         index = writer.write(key)
     else:
-        index = str(_integer_constant(key, 1))
+        index = str(integer_constant(key, 1))
     form = "ELEMENT_AT({}, {})" if writer.dialect == "spark" else "({})[{}]"
     return form.format(writer.write(node.this), index)
-
-
-def _division(writer: Writer, node: exp.Div) -> str:
-    """Trino truncates integers and rounds decimals to their scale, so the text must show which it is."""
-    kinds = {_number_kind(node.this), _number_kind(node.expression)}
-    if "double" in kinds:
-        operator = "/"
-    elif kinds == {"integer"}:
-        operator = {"spark": "DIV", "duckdb": "//", "postgres": "/"}[writer.dialect]
-    else:
-        raise Unwritable
-    return f"{writer.operand(node.this)} {operator} {writer.operand(node.expression)}"
-
-
-def _number_kind(node: exp.Expr) -> str:
-    node = node.unnest()
-    if isinstance(node, exp.Neg):
-        return _number_kind(node.this)
-    if isinstance(node, exp.Cast):
-        return "double" if node.to.is_type("double") else "integer" if node.to.is_type(*_INTEGERS) else ""
-    if isinstance(node, exp.Literal) and node.is_number:
-        return (
-            "double" if "e" in node.name.lower() else "integer" if len(node.name) < 19 and node.is_int else ""
-        )
-    return ""
-
-
-def _cast(writer: Writer, node: exp.Cast) -> str:
-    target, source, dialect = node.to, node.this, writer.dialect
-    value = writer.write(source)
-    if node.args.get("format") or node.args.get("default"):
-        raise Unwritable
-    if target.is_type("timestamp", "timestamptz"):
-        return _moment(text_constant(source), target, dialect)
-    if target.is_type("decimal") and len(target.expressions) == 2:
-        result = DataType("decimal", tuple(_integer_constant(size.this, 0) for size in target.expressions))
-    elif target.expressions:
-        raise Unwritable
-    elif target.is_type(*_INTEGERS):
-        # Trino rounds halves away from zero. The others do that only on the way to a decimal.
-        value, result = f"CAST({value} AS DECIMAL(38, 0))", DataType("int64")
-    elif target.is_type("double"):
-        result = DataType("float64")
-    elif target.is_type("varchar"):
-        result = STRING
-    elif target.is_type("date") and (not source.is_string or _DATE.fullmatch(source.name)):
-        result = DataType("date")
-    else:
-        raise Unwritable
-    return f"CAST({value} AS {type_name(result, dialect)})"
-
-
-def _moment(text: str, target: exp.DataType, dialect: str) -> str:
-    """A timestamp constant that Trino neither rounds nor reads in the session's zone."""
-    moment, zoned = _MOMENT.fullmatch(text), target.is_type("timestamptz")
-    digits = _integer_constant(target.expressions[0].this, 0) if target.expressions else 3
-    if not moment or len(moment["fraction"] or "") > digits or bool(moment["zone"]) != zoned:
-        raise Unwritable
-    clock = moment["clock"] if ":" in moment["clock"] else f"{moment['clock']} 00:00:00"
-    zone = (moment["zone"] or "").replace("UTC", "+00:00")
-    return f"CAST('{clock}{zone}' AS {type_name(DataType('timestamptz' if zoned else 'timestamp'), dialect)})"
 
 
 def _interval(writer: Writer, node: exp.Interval) -> str:
@@ -282,10 +194,10 @@ def _clock(writer: Writer, node: exp.Expr) -> str:
 
 _FORMS: dict[type[exp.Expr], Callable[..., str]] = {
     exp.Bracket: _subscript,
-    exp.Cast: _cast,
+    exp.Cast: write_cast,
     exp.CurrentDate: _clock,
     exp.CurrentTimestamp: _clock,
-    exp.Div: _division,
+    exp.Div: write_division,
     exp.DPipe: lambda writer, node: _concatenation(writer, [node.this, node.expression]),
     exp.Extract: _extract,
     exp.Interval: _interval,

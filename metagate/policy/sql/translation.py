@@ -10,6 +10,7 @@ from collections.abc import Callable
 from sqlglot import exp
 
 from metagate.policy.sql import functions
+from metagate.policy.sql.operands import text_constant
 from metagate.policy.sql.parsing import token_index
 from metagate.policy.sql.quoting import Unwritable, quote_name, quote_text
 from metagate.policy.sql.template import BY_CODE_POINT, Slot, Template, Use
@@ -143,7 +144,7 @@ class _Writer:
         return f"{self.operand(node.this)} {'NOT LIKE' if node.args.get('negate') else 'LIKE'} {pattern}"
 
     def _escape(self, node: exp.Escape) -> str:
-        escape = functions.text_constant(node.expression)
+        escape = text_constant(node.expression)
         if not isinstance(node.this, exp.Like) or len(escape) != 1 or not escape.isascii() or escape in "%_":
             raise Unwritable
         return self._like(node.this, escape)
