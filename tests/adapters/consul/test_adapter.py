@@ -11,7 +11,7 @@ from tests.servers.web import Response
 
 RECORDED = {
     case["case"]: case
-    for case in json.loads((Path(__file__).parents[1] / "cases/consul-1.7.3-replies.json").read_text())
+    for case in json.loads((Path(__file__).parents[2] / "cases/consul-1.7.3-replies.json").read_text())
 }
 FILTERED = {"X-Consul-Results-Filtered-By-ACLs": "true"}
 

@@ -5,7 +5,7 @@ import pytest
 from metagate.catalog.meaning.texts import gist_of
 from metagate.lineage.dbt import Project, read_artifacts
 from metagate.model.limits import DEFINITION_LENGTH
-from tests.lineage.test_dbt import EmptyWarehouse
+from tests.lineage.dbt.test_project import EmptyWarehouse
 from tests.servers.dbt import node, write_manifest
 
 PAID = "{{ Dimension('order__state') }} = 'paid'"

@@ -7,7 +7,7 @@ from metagate.adapters import Call
 from metagate.adapters.glue import GlueAdapter, GlueConfig
 from tests.servers.glue_fake import REGION, FakeGlue
 
-CASES = json.loads((Path(__file__).parents[1] / "cases/glue-tables.json").read_text("utf-8"))
+CASES = json.loads((Path(__file__).parents[2] / "cases/glue-tables.json").read_text("utf-8"))
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 
 from metagate.adapters import Call, SourceRefused, Unavailable
 from metagate.adapters.sql import SqlAdapter
-from tests.adapters.test_sql_servers import source  # noqa: F401
+from tests.adapters.sql.test_servers import source  # noqa: F401
 from tests.servers.processes import eventually
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC).timestamp()
