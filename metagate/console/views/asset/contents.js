@@ -39,7 +39,7 @@ export function Partitions({ asset, query }) {
   useLayoutEffect(() => setTyped(filter), [filter]);
   const submit = (event) => {
     event.preventDefault();
-    amend(query, { where: typed.trim() });
+    amend({ where: typed.trim() });
   };
   const row = ({ values = [], location }) => html`
     <tr>${values.map((value) => html`<td><code class="unbroken">${value}</code></td>`)}<td><code class="muted">${location}</code></td></tr>`;

@@ -25,7 +25,7 @@ function Comparison({ name, versions, query }) {
   const diff = useCall("HistoryService/DiffVersions", from ? { name, before: { number: from }, after: { number: after } } : null);
   const numbers = [...new Set([...versions.map((one) => one.number), from, after])].filter(Boolean);
   const choice = (key, value) => html`
-    <select aria-label="Compare ${key}" value=${value} onChange=${({ target }) => amend(query, { [key]: target.value })}>
+    <select aria-label="Compare ${key}" value=${value} onChange=${({ target }) => amend({ [key]: target.value })}>
       ${key === "from" && html`<option value="">a version…</option>`}
       ${numbers.map((number) => html`<option value=${number}>version ${number}</option>`)}
     </select>`;

@@ -4,21 +4,23 @@ import { call, useCall } from "../../lib/api.js";
 import { count } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Empty, Failure, Loading } from "../../lib/parts.js";
-import { go } from "../../lib/router.js";
+import { currentRoute, go } from "../../lib/router.js";
 
 const STEP = 100;
 
-export const amend = (query, values, options) => go("asset", { ...Object.fromEntries(query), ...values }, options);
+export function amend(values, options) {
+  go("asset", { ...Object.fromEntries(currentRoute().query), ...values }, options);
+}
 
 /** Gives the text to look for, in lower case, and its input. */
 export function useFilter(query, label) {
   const wanted = query.get("filter") ?? "";
   const [text, setText] = useState(wanted);
   // The URL is read afresh, since `query` lags behind fast typing.
-  useEffect(() => setText(new URLSearchParams(location.hash.split("?")[1]).get("filter") ?? ""), [wanted]);
+  useEffect(() => setText(currentRoute().query.get("filter") ?? ""), [wanted]);
   const onInput = ({ target }) => {
     setText(target.value);
-    amend(query, { filter: target.value }, { replace: true });
+    amend({ filter: target.value }, { replace: true });
   };
   const input = html`<input type="search" aria-label=${label} placeholder=${label} value=${text} onInput=${onInput} />`;
   return [text.trim().toLowerCase(), input];
