@@ -22,19 +22,19 @@ function Rule({ rule, origin, authorship = {} }) {
           ${rule.expires && html`<${Badge} tone=${expired ? "bad" : ""}>${expired ? "expired" : "until"} ${rule.expires}<//>`}
         </span>
       </td>
-      <td class="long">
+      <td class="long" data-label="On">
         ${(rule.resource ?? "*") === "*" ? "everywhere" : html`<code>${rule.resource}</code>`}
-        ${rule.tag && html` <${Badge}>${rule.tag}<//>`}
+        ${rule.tag && html` tagged <${Badge}>${rule.tag}<//>`}
         ${rule.columns && html`<div class="muted">columns <code>${rule.columns.join(", ")}</code></div>`}
         ${rule.where && html`<div class="muted">where <code>${rule.where}</code></div>`}
       </td>
-      <td>
+      <td data-label="For">
         ${rule.principals?.map((name) => (name === "*" ? "everyone" : name)).join(", ")}
         ${rule.except && html`<div class="muted">except ${rule.except.join(", ")}</div>`}
       </td>
       <td class="muted">
         ${origin === "file" ? "policy file" : `API, by ${authorship.author}`}
-        ${authorship.updateTime && html`<div><${Time} at=${authorship.updateTime} /></div>`}
+        ${authorship.updateTime && html`<div class="muted"><${Time} at=${authorship.updateTime} /></div>`}
       </td>
     </tr>`;
 }

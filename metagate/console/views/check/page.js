@@ -1,8 +1,8 @@
 // Proposes a change to the gate. It never overrides, so opening a link to a check writes nothing.
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { ApiError, call, useLoad } from "../../lib/api.js";
 import { html } from "../../lib/html.js";
-import { Card, Empty, Loaded, useTitle } from "../../lib/parts.js";
+import { Banner, Card, Empty, Loaded, useTitle } from "../../lib/parts.js";
 import { askAgain, Choice, Form, valuesOf } from "./fields.js";
 import { FORMATS, recognise } from "./formats.js";
 import { NameInput } from "./name_input.js";
@@ -18,13 +18,15 @@ async function check({ name, drop, schema: text, format, dialect, new: isNew }, 
   if (drop) return call("GateService/CheckChange", { name, drop: true }, signal);
   format ||= recognise(text);
   if (!format) throw new ApiError("invalid_argument", "The format cannot be told from the text; choose one.");
-  const sql = format === "sql" ? { dialect } : {};
-  return call("GateService/CheckChange", { name, schema: { format, text }, allowNew: Boolean(isNew), ...sql }, signal);
+  const proposal = { name, schema: { format, text }, allowNew: Boolean(isNew) };
+  return call("GateService/CheckChange", format === "sql" ? { ...proposal, dialect } : proposal, signal);
 }
 
-function Proposal({ values, onSubmit }) {
+function Proposal({ values, judged, onSubmit }) {
   const [draft, setDraft] = useState(values);
-  useEffect(() => setDraft(values), [JSON.stringify(values)]);
+  useLayoutEffect(() => setDraft(values), [JSON.stringify(values)]);
+  const edited = judged && ["name", "drop", ...(draft.drop ? [] : ["schema", "format", "dialect", "new"])]
+    .some((key) => (draft[key] ?? "").trim() !== values[key].trim());
   const [drop, found] = [Boolean(draft.drop), recognise(draft.schema)];
   const formats = [["", found ? `${FORMATS[found]} (recognised)` : "from the text"], ...Object.entries(FORMATS)];
   function submitByKey(event) {
@@ -40,10 +42,12 @@ function Proposal({ values, onSubmit }) {
           onKeyDown=${submitByKey} />
       </label>
       <${Choice} label="Format" name="format" options=${formats} hidden=${drop} />
-      <${Choice} label="SQL dialect" name="dialect" options=${DIALECTS} hidden=${drop || (draft.format || found) !== "sql"} />
+      <${Choice} label="SQL dialect" name="dialect" options=${DIALECTS}
+        hidden=${drop || (draft.format || found) !== "sql"} />
       <label class="tick" hidden=${drop}><input type="checkbox" name="new" /> It may not exist yet</label>
       <button class="primary">Check</button>
-    <//>`;
+    <//>
+    ${edited && html`<${Banner} tone="accent">The proposal was edited after the verdict below. Check it again.<//>`}`;
 }
 
 export function Check({ query }) {
@@ -61,14 +65,15 @@ export function Check({ query }) {
     }
     askAgain("check", { name: name.trim(), ...proposal }, answer);
   }
+  const prompt = query.has("pasted") ? "That schema was too long for a link" : "Will it break anything?";
   return html`
     <div class="stack inquiry">
       <h1>Check a change</h1>
-      <${Proposal} values=${values} onSubmit=${submit} />
+      <${Proposal} values=${values} judged=${answer.data} onSubmit=${submit} />
       ${ready
         ? html`<${Loaded} of=${answer}>${({ verdict }) => html`<${Verdict} ...${verdict} />`}<//>`
         : html`
-          <${Card}><${Empty} title=${query.has("pasted") ? "That schema was too long for a link" : "Will it break anything?"}>
+          <${Card}><${Empty} title=${prompt}>
             The gate compares a proposal with the present schema, and follows lineage to those who read it.
             ${" "}Nothing is changed.
           <//><//>`}

@@ -64,7 +64,7 @@ const Consumer = ({ name, kind, owner, inheritedFrom, fields, assumed }) => html
       ${owner ?? html`<span class="muted">No owner</span>`}
       ${inheritedFrom && html`<div class="muted">inherited from ${inheritedFrom}</div>`}
     </td>
-    <td>
+    <td data-label="Reads">
       ${fields ? html`<code>${fields.join(", ")}</code>` : html`<span class="muted">the asset</span>`}
       ${assumed && html`<div class="muted">perhaps: it has no column lineage</div>`}
     </td>

@@ -23,7 +23,7 @@ function Slo({ buckets }) {
 
 function Lately({ scrapes }) {
   const [first, last] = [scrapes[0], scrapes.at(-1)];
-  if (first === last) return html`<p class="muted">Measuring from now on…</p>`;
+  if (first === last) return html`<p class="muted">Recent calls show after the next refresh</p>`;
   const buckets = between(first, last);
   const figure = total(buckets)
     ? html`p99 ${milliseconds(quantile(buckets, SLO_SHARE))} of ${count(total(buckets))} <${Slo} buckets=${buckets} />`
@@ -47,7 +47,8 @@ function latency(scrapes) {
     </p>`;
 }
 
-export const Latency = ({ metrics }) => html`<${Part} title="Decision latency" of=${metrics} needs=${METRICS}>${latency}<//>`;
+export const Latency = ({ metrics }) => html`
+  <${Part} title="Decision latency" of=${metrics} needs=${METRICS}>${latency}<//>`;
 
 function cache(scrapes) {
   const sum = (result) => [...scrapes.at(-1).reads.values()].reduce((all, reads) => all + reads[result], 0);
@@ -60,7 +61,8 @@ function cache(scrapes) {
     <p class="footnote">This node's reads of all sources since it started.</p>`;
 }
 
-export const Cache = ({ metrics }) => html`<${Part} title="Cache hit rate" of=${metrics} needs=${METRICS}>${cache}<//>`;
+export const Cache = ({ metrics }) => html`
+  <${Part} title="Cache hit rate" of=${metrics} needs=${METRICS}>${cache}<//>`;
 
 function ingestion({ events, oldestTime, deadLetters }) {
   const lag = oldestTime ? (Date.now() - Date.parse(oldestTime)) / 1000 : 0;
@@ -84,7 +86,7 @@ const Letter = ({ id, acceptTime, format, sender, reason }) => html`
   </tr>`;
 
 export function DeadLetters({ number }) {
-  const letters = useCall("IngestionService/ListDeadLetters", { pageSize: Math.min(number, MOST_LETTERS) });
+  const letters = useCall("IngestionService/ListDeadLetters", { pageSize: MOST_LETTERS });
   const aside = number > MOST_LETTERS && html`<span class="muted">The oldest ${MOST_LETTERS} of ${count(number)}</span>`;
   return html`
     <${Part} title="Dead letters" aside=${aside} of=${letters} needs="the administrator role">

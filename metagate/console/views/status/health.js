@@ -16,7 +16,7 @@ const LABELS = {
 };
 
 const Example = ({ name, owner, reason }) => html`
-  <li><${AssetLink} name=${name} /> <span class="muted">${[reason, owner].filter(Boolean).join(" · ")}</span></li>`;
+  <li><${AssetLink} name=${name} /><span class="muted">${reason}</span><span class="muted">${owner}</span></li>`;
 
 function Score({ name, count: counted, total, share, threshold, breached, examples }) {
   const limit = threshold !== undefined && `${name === "coverage" ? "at least" : "at most"} ${percent(threshold)}`;

@@ -37,7 +37,7 @@ export function Status() {
         <${Ingestion} backlog=${backlog} />
       </div>
       <${Sources} mounts=${mounts} crawls=${crawls} metrics=${metrics} />
-      ${deadLetters > 0 && html`<${DeadLetters} number=${deadLetters} />`}
+      ${deadLetters > 0 && html`<${DeadLetters} key=${deadLetters} number=${deadLetters} />`}
       <${Health} health=${health} />
     </div>`;
 }

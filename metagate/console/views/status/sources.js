@@ -26,9 +26,14 @@ const Source = ({ mount, crawls, reads }) => html`
       <${Badge} tone=${TONES[mount.health]}>${mount.health === "unknown" ? "not asked yet" : mount.health}<//>
       <div class="muted">${mount.error}</div>
     </td>
-    <td>${mount.lastSuccessTime ? html`<${Time} at=${mount.lastSuccessTime} />` : "–"}</td>
-    ${crawls && html`<td><${Crawl} crawl=${crawls.crawls?.find((crawl) => crawl.mount === mount.name)} /></td>`}
-    ${reads && html`<td>${percent(hitRate(reads.get(mount.name)))}</td>`}
+    <td data-label="Last answered">
+      ${mount.lastSuccessTime ? html`<${Time} at=${mount.lastSuccessTime} />` : "–"}
+    </td>
+    ${crawls && html`
+      <td data-label="Last crawled">
+        <${Crawl} crawl=${crawls.crawls?.find((crawl) => crawl.mount === mount.name)} />
+      </td>`}
+    ${reads && html`<td data-label="Cache hits">${percent(hitRate(reads.get(mount.name)))}</td>`}
   </tr>`;
 
 export function Sources({ mounts, crawls, metrics }) {
