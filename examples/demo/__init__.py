@@ -1,1 +1,1 @@
-"""`make demo`: the real server over a seeded shop and a stand-in for Glue."""
+"""`make demo`: the real server over a seeded shop and stand-ins for Glue, Dataplex and Eureka."""

@@ -3,11 +3,11 @@
 import re
 import socket
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from metagate.cli.options import DEFAULT_CONFIG, ConfigFile
 from metagate.model.errors import InvalidArgument
 
 if TYPE_CHECKING:
@@ -29,10 +29,10 @@ class Engine(StrEnum):
 
 
 def connect(
-    engine: Annotated[Engine, typer.Argument(case_sensitive=False, show_default=False)],
-    config: Annotated[Path, typer.Option("--config", "-c", help="The server's configuration file.")] = Path(
-        "metagate.yaml"
-    ),
+    engine: Annotated[
+        Engine, typer.Argument(help="The engine to configure.", case_sensitive=False, show_default=False)
+    ],
+    config: ConfigFile = DEFAULT_CONFIG,
     host: Annotated[
         str | None,
         typer.Option("--host", metavar="NAME", help="The server's name, as the engine reaches it."),

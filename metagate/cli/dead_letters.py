@@ -41,7 +41,10 @@ def list_letters(server: Server, as_json: AsJson = False) -> None:
 
 @app.command()
 @asks_server
-def show(server: Server, number: Annotated[int, typer.Argument(metavar="ID", min=1, max=_MOST)]) -> None:
+def show(
+    server: Server,
+    number: Annotated[int, typer.Argument(metavar="ID", min=1, max=_MOST, help="As `list` shows it.")],
+) -> None:
     """Print one event as it arrived."""
     with server.connect() as client:
         letter = next(iter(client.list_dead_letters(id=number)), None)

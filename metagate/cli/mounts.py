@@ -1,7 +1,6 @@
 """`mounts`, which asks a server, and `mounts check`, which needs none."""
 
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,7 +9,7 @@ from google.protobuf.json_format import MessageToDict
 from metagate.cli import output
 from metagate.cli.connecting import Server, asks_server
 from metagate.cli.exits import Exit
-from metagate.cli.options import AsJson, Groups, User, read_principal
+from metagate.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Groups, User, read_principal
 from metagate.model.errors import InvalidArgument
 from metagate.v1.catalog_pb2 import ListMountsResponse
 
@@ -58,9 +57,7 @@ def mounts(
 @app.command()
 def check(
     names: Annotated[list[str] | None, typer.Argument(help="The mounts to try. Without any, all.")] = None,
-    config: Annotated[Path, typer.Option("--config", "-c", help="The configuration file.")] = Path(
-        "metagate.yaml"
-    ),
+    config: ConfigFile = DEFAULT_CONFIG,
     as_json: AsJson = False,
 ) -> None:
     """Try each mount of a configuration, without a server, and say why one fails."""

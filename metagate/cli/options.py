@@ -1,10 +1,11 @@
-"""The options that the client commands share."""
+"""The options that the commands share."""
 
 import json
 import math
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -31,6 +32,9 @@ Attributes = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print proto3 JSON.")]
+AsPlainJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+ConfigFile = Annotated[Path, typer.Option("--config", "-c", help="The server's configuration file.")]
+DEFAULT_CONFIG = Path("metagate.yaml")
 MinRevision = Annotated[
     int | None,
     typer.Option(

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,13 +13,11 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from metagate.model.printable import visible as visible
 from metagate.v1.model_pb2 import Origin
 
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-# Control characters, line separators, and the marks that reorder text on a screen.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class _Console(Console):
@@ -120,7 +117,3 @@ def _folded(cells: Sequence[Sequence[str]], *, headed: bool) -> Table:
     for index, row in enumerate(cells):
         table.add_row(*map(Text, row), style="bold" if headed and index == 0 else "")
     return table
-
-
-def visible(text: str) -> str:
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -8,13 +8,12 @@ from typing import Annotated
 import typer
 
 from metagate.cli.exits import Exit
+from metagate.cli.options import AsPlainJson
 from metagate.model.errors import InvalidArgument, InvalidFile
 
 app = typer.Typer(
     help="Check, test and compare policy files, and roll back a server's rules.", no_args_is_help=True
 )
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
 
 @app.command()
@@ -26,7 +25,7 @@ def check(
             "--config", "-c", help="Check this configuration too, and the policy against its mounts."
         ),
     ] = None,
-    as_json: AsJson = False,
+    as_json: AsPlainJson = False,
 ) -> None:
     """Check that a policy is valid."""
     # Imported here so that the other commands start without the server's libraries.
@@ -60,7 +59,7 @@ def run_tests(
         Path | None,
         typer.Option("--config", "-c", help="Take the policy and the mounts' case rules from this file."),
     ] = None,
-    as_json: AsJson = False,
+    as_json: AsPlainJson = False,
 ) -> None:
     """Compare a policy's decisions with the expected ones."""
     from metagate.gateway.config import read_config

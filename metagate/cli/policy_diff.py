@@ -10,6 +10,7 @@ import typer
 
 from metagate.cli import output
 from metagate.cli.exits import Exit
+from metagate.cli.options import DEFAULT_CONFIG, AsPlainJson, ConfigFile
 from metagate.model.errors import InvalidArgument
 
 if TYPE_CHECKING:
@@ -21,9 +22,7 @@ def diff(
         Path,
         typer.Argument(help="The file or folder that would replace the policy files.", show_default=False),
     ],
-    config: Annotated[Path, typer.Option("--config", "-c", help="The server's configuration.")] = Path(
-        "metagate.yaml"
-    ),
+    config: ConfigFile = DEFAULT_CONFIG,
     decisions: Annotated[
         list[Path] | None,
         typer.Option(metavar="FOLDER", help="Another replica's audit folder, to replay too. Repeatable."),
@@ -31,7 +30,7 @@ def diff(
     since: Annotated[
         str, typer.Option(metavar="DURATION", help="How far back to replay, such as 12h or 30d.")
     ] = "7d",
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+    as_json: AsPlainJson = False,
 ) -> None:
     """Replay recorded decisions against new policy files, and show who would gain or lose what."""
     # Imported here so that the other commands start without the server's libraries.

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from metagate.formats.fields import Duration, Many, Section, normal_key
-from metagate.formats.spans import PERIODS
+from metagate.model.spans import PERIODS
 
 
 def _or_name(value: Any) -> Any:

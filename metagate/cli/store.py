@@ -9,20 +9,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from metagate.cli import output
+from metagate.cli.options import DEFAULT_CONFIG, AsPlainJson, ConfigFile
 from metagate.model.errors import FailedPrecondition
 
 if TYPE_CHECKING:
     from metagate.store.store import Store
     from metagate.store.view import View
 
-_Config = Annotated[Path, typer.Option("--config", "-c", help="The configuration that names the store.")]
-_AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
-
 
 def backup(
     file: Annotated[Path, typer.Argument(help="The file to make. It must not exist.", show_default=False)],
-    config: _Config = Path("metagate.yaml"),
-    as_json: _AsJson = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+    as_json: AsPlainJson = False,
 ) -> None:
     """Copy the store to one file, while servers go on using it."""
     # Imported here so that the other commands start without the server's libraries.
@@ -38,8 +36,8 @@ def restore(
     replace: Annotated[
         bool, typer.Option("--replace", help="Undo the store's writes that are not in the backup.")
     ] = False,
-    config: _Config = Path("metagate.yaml"),
-    as_json: _AsJson = False,
+    config: ConfigFile = DEFAULT_CONFIG,
+    as_json: AsPlainJson = False,
 ) -> None:
     """Put a backup into the store, as one write that running servers follow."""
     from metagate.catalog.state.entries import CATALOGS, FILE_KINDS, IMPORTS, LINKS, SOURCE_TAGS

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from metagate.cli import output
+from metagate.cli.options import AsPlainJson
 from metagate.model.errors import InvalidArgument
 
 app = typer.Typer(help="Make API tokens.", no_args_is_help=True)
@@ -24,7 +25,7 @@ def new(
     groups: Annotated[
         list[str] | None, typer.Option("--group", metavar="NAME", help="A group of the caller. Repeatable.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsPlainJson = False,
 ) -> None:
     """Print a new token, and the entry that makes a server accept it. Nothing is stored."""
     token = PREFIX + secrets.token_hex(32)

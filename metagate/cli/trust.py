@@ -13,7 +13,7 @@ from metagate.cli.exits import Exit
 from metagate.cli.options import AsJson, Groups, MinRevision, User, read_principal
 from metagate.cli.writes import report
 from metagate.model.errors import InvalidArgument, MetagateError, NotFound
-from metagate.model.spans import format_span
+from metagate.model.spans import PERIODS, format_span
 from metagate.v1.trust_pb2 import GetHealthResponse, HealthScore
 
 frequency_app = typer.Typer(no_args_is_help=True, help="Declare how often data is written.")
@@ -91,7 +91,6 @@ def _read_frequency(text: str) -> timedelta | None:
     from pydantic import TypeAdapter
 
     from metagate.formats.fields import Duration
-    from metagate.formats.spans import PERIODS
 
     if (word := text.strip().lower()) == "static":
         return None

@@ -1,5 +1,8 @@
 """Lengths of time, as people read them."""
 
+PERIODS = {"hourly": "1h", "daily": "1d", "weekly": "7d", "monthly": "31d"}
+"""The words for how often data is written."""
+
 _UNITS = (("d", 86_400), ("h", 3_600), ("m", 60), ("s", 1))
 
 

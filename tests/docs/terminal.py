@@ -19,7 +19,7 @@ gh() { test -s "${@: -1}"; }
 """
 # These change nothing, and may ask before the background process or the audit's writer has caught up.
 _REPEATABLE = re.compile(r"jq -c|metagate (audit|history|impact|policy diff|search|show) ")
-_PATIENCE_SECONDS = 3
+_PATIENCE_SECONDS = 15
 
 
 class Terminal:
