@@ -64,7 +64,7 @@ function instanceRow({ id, host = "", port, health, version, properties = {} }) 
   const address = host.includes(":") ? `[${host}]` : host;
   return html`
     <tr>
-      <td><code>${id}</code></td>
+      <td><code class="unbroken">${id}</code></td>
       <td><code class="unbroken">${port ? `${address}:${port}` : host}</code></td>
       <td><${State} of=${health} /></td>
       <td>${version}</td>

@@ -34,7 +34,8 @@ function quality({ results }) {
 }
 
 const entry = ({ confirmTime, witness }) => [
-  confirmTime ? `Confirmed ${ago(confirmTime)} by ${WITNESSES[witness] ?? witness}` : "Nothing has confirmed it",
+  confirmTime ? `Confirmed ${ago(confirmTime)}` : "Nothing has confirmed it",
+  confirmTime && `by ${WITNESSES[witness] ?? witness}`,
 ];
 
 const review = ({ reviewTime, reviewer, pending }) => [
@@ -57,7 +58,7 @@ export function Signals({ trust }) {
       <section class="card signal ${toneOf(signal?.state)}" aria-label=${title}>
         <h2>${title}</h2>
         ${signal
-          ? html`<strong>${signal.state}</strong><p>${say(signal).filter(Boolean).join("; ")}</p>`
+          ? html`<strong>${signal.state}</strong>${say(signal).map((line) => line && html`<p>${line}</p>`)}`
           : html`<div class="skeleton"><i /></div>`}
       </section>`;
   };
