@@ -1,4 +1,4 @@
-"""The console's files. They hold nothing of the catalog, so they need no credentials; its calls do."""
+"""The console's files. They hold nothing of the catalog, so they need no token; its calls do."""
 
 import base64
 import hashlib

@@ -110,8 +110,6 @@ class HttpDoor:
         route = self.routes.get((request.method, path))
         if route is None and request.method in _READING and path in self.probes:
             return self.probes[path]()
-        if route is None and request.method in _READING and (file := console_file(request)) is not None:
-            return file
         if for_registry := route is None and f"{path}/".startswith(_REGISTRY):
             route = self._registry.answer
         if header("Expect", "").lower() == "100-continue" and request.version == HttpVersion11:
@@ -122,6 +120,8 @@ class HttpDoor:
             if not self._dispatcher.authenticates:
                 _require_local(request)
             certificate = _certificate(request) if self._tls and self._tls.client_ca else None
+            if route is None and request.method in _READING and (file := console_file(request)) is not None:
+                return file
             envelope = Envelope(header("Authorization", ""), certificate, given_id, header("Traceparent", ""))
             # A browser sends a client certificate, or Basic, by itself, also for another site's page.
             if not envelope.authorization or (

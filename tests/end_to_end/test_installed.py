@@ -87,6 +87,7 @@ def test_the_installed_command_does_the_main_job(package, tmp_path, serve, spark
     assert [(d.allowed, d.masks[0].kind, d.row_filter) for d in decisions] == [
         (True, "redact", "region = 'EU'")
     ] * 3
+    assert [gateway.request(path)[0] for path in ("/", "/console/vendor/preact.js")] == [200, 200]
 
     gateway.write_policy("rules: []")
     assert eventually(lambda: gateway.catalog.Resolve(request).results[0].error.code) == "not_found"

@@ -1,5 +1,6 @@
 // What surrounds every view: the top bar, the tree, and the keys that move between them.
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { hasToken } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { Loading } from "../lib/parts.js";
 import { useRoute } from "../lib/router.js";
@@ -18,8 +19,11 @@ const focus = (selector) => document.querySelector(selector)?.focus();
 
 export function Frame({ signOut }) {
   const mounts = useMounts();
+  // Behind a proxy that ends TLS, a call without a token is refused as coming from another origin.
+  const needsToken = mounts.error?.code === "permission_denied" && !hasToken();
+  useEffect(() => void (needsToken && signOut()), [needsToken]);
   // The first answer tells whether a token is needed, so nothing else is asked before it.
-  if (!mounts.settled) return html`<div class="starting"><${Loading} /></div>`;
+  if (!mounts.settled || needsToken) return html`<div class="starting"><${Loading} /></div>`;
   return html`<${Layout} mounts=${mounts} signOut=${signOut} />`;
 }
 
@@ -43,7 +47,10 @@ function Layout({ mounts, signOut }) {
     t: switchTheme,
     Escape: drawer && closeDrawer,
   });
-  useLayoutEffect(() => void (drawer && focusTree()), [drawer]);
+  useLayoutEffect(() => {
+    if (drawer) focusTree();
+    else if (NARROW.matches && document.activeElement.closest(".side")) toMain();
+  }, [drawer]);
   useLayoutEffect(() => setDrawer(false), [route]);
   useEffect(() => {
     const close = () => setDrawer(false);
@@ -67,7 +74,7 @@ function Layout({ mounts, signOut }) {
       route=${route} drawer=${drawer} toggleDrawer=${() => setDrawer(!drawer)}
       showHelp=${() => help.current.showModal()} signOut=${signOut} />
     <div class="frame ${drawer ? "drawer-open" : ""}">
-      <${Sidebar} current=${name} mounts=${mounts} />
+      <${Sidebar} current=${name} mounts=${mounts} chosen=${() => setDrawer(false)} />
       <div class="scrim" onClick=${closeDrawer} />
       <main ref=${main} tabindex="-1" inert=${drawer}><${Outlet} route=${route} mounts=${mounts} /></main>
     </div>

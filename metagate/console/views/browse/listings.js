@@ -4,7 +4,8 @@ import { lastSegment, segments } from "../../lib/format.js";
 
 const PAGE_SIZE = 100;
 
-export const isContainer = (child) => child.kind === "catalog" || child.kind === "namespace";
+const isMount = (child) => child.kind === "catalog";
+const isContainer = (child) => isMount(child) || child.kind === "namespace";
 
 export class Listings {
   #byName = new Map();
@@ -35,6 +36,7 @@ export class Listings {
     listing.pending ??= call("CatalogService/ListChildren", { name, pageSize: PAGE_SIZE, pageToken: listing.next })
       .then(({ children = [], nextPageToken: next, partial, origin }) => {
         listing.children.push(...children);
+        if (!name) listing.children.sort((one, other) => isMount(other) - isMount(one));
         Object.assign(listing, { next, partial, stale: origin?.stale, error: null });
       })
       .catch((error) => (listing.error = error))

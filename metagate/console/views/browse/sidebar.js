@@ -7,7 +7,8 @@ import { Banner } from "../../lib/parts.js";
 import { Listings } from "./listings.js";
 import { Tree } from "./tree.js";
 
-export function Sidebar({ current, mounts }) {
+/** `chosen` is called when a name is opened, even the current one, which changes no URL. */
+export function Sidebar({ current, mounts, chosen }) {
   const [, redraw] = useState();
   const [round, setRound] = useState(0);
   const latest = useRef();
@@ -24,10 +25,11 @@ export function Sidebar({ current, mounts }) {
     mounts.reload();
   }
 
+  const click = (event) => !event.defaultPrevented && event.target.closest("a") && chosen();
   const listings = useMemo(() => new Listings(() => redraw({}), read), [round]);
   useEffect(() => void listings.reveal(current, mounts.byName), [listings, current]);
   return html`
-    <nav class="side" aria-label="Catalog">
+    <nav class="side" aria-label="Catalog" onClick=${click}>
       <header>
         <span>Namespace</span>
         <button class="tool" aria-label="Reload the tree" title="Reload the tree" onClick=${reload}>

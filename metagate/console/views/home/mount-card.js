@@ -11,8 +11,8 @@ import { healthOf } from "../browse/mounts.js";
 const GLIMPSE = 4;
 const SOURCES = new Map(
   Object.entries({
-    bigquery: "Google BigQuery",
     consul: "Consul",
+    datacatalog: "Google Data Catalog",
     dataplex: "Google Dataplex",
     delta: "Delta Lake",
     eureka: "Eureka",
@@ -20,6 +20,7 @@ const SOURCES = new Map(
     hive: "Hive Metastore",
     iceberg: "Apache Iceberg",
     nacos: "Nacos",
+    "schema-registry": "Schema registry",
     sql: "SQL database",
   }),
 );

@@ -44,7 +44,7 @@ function WaysIn() {
       ${value} <small>${count(number)}${data.approximate && "+"}</small>
     </a>`;
   const card = ([field, title]) => {
-    const facets = data.facets.filter((facet) => facet.field === field).slice(0, 8);
+    const facets = data.facets.filter((facet) => facet.field === field).slice(0, 6);
     return facets.length > 0 && html`<${Card} title=${title}><div class="row">${facets.map(link)}</div><//>`;
   };
   return html`<h2>Explore</h2><div class="tiles">${Object.entries(WAYS_IN).map(card)}</div>`;
