@@ -91,11 +91,13 @@ generate: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc -I proto \
 		--python_out=$(OUT) --grpc_python_out=$(OUT) --mypy_out=quiet:$(OUT) --mypy_grpc_out=quiet:$(OUT) \
 		proto/metagate/v1/*.proto
+	$(BIN)/python -m reference_pages $(OUT)
 
 check-generated: install
 	@out=$$(mktemp -d) && trap 'rm -rf "$$out"' EXIT && $(MAKE) --silent generate OUT="$$out" && \
-		diff -r -x __init__.py -x __pycache__ "$$out/metagate/v1" metagate/v1 || \
-		{ echo "metagate/v1 is out of date: run 'make generate'"; exit 1; }
+		diff -r -x __init__.py -x __pycache__ "$$out/metagate/v1" metagate/v1 && \
+		diff -r "$$out/docs/reference" docs/reference || \
+		{ echo "metagate/v1 or docs/reference is out of date: run 'make generate'"; exit 1; }
 
 pins: | $(BIN)/uv
 	$(COMPILE) --all-extras --no-emit-package gssapi pyproject.toml requirements/dev.in -o requirements/dev.txt

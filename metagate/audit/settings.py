@@ -29,16 +29,22 @@ MaxSize = Annotated[Size, AfterValidator(_large_enough)]
 
 class DecisionSettings(Section):
     folder: LocalPath | None = None
-    """None for `audit` in the data folder."""
+    """Where their files go. By default, `audit` in `data_dir`."""
     max_age: MaxAge = 30 * _DAY
+    """Older decisions are deleted. At least `1s`."""
     max_size: MaxSize = 2**30
+    """Past this, the oldest are deleted. At least `1MiB`."""
 
 
 class WriteSettings(Section):
     max_age: MaxAge = 400 * _DAY
+    """Older writes are deleted. At least `1s`."""
     max_size: MaxSize = 2**30
+    """Past this, the oldest are deleted. At least `1MiB`."""
 
 
 class AuditSettings(Section):
     decisions: Annotated[DecisionSettings, _ABSENT] = DecisionSettings()
+    """The record of decisions, in files on each node."""
     writes: Annotated[WriteSettings, _ABSENT] = WriteSettings()
+    """The record of writes, in the store."""

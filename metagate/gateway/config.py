@@ -36,28 +36,50 @@ _ABSENT = BeforeValidator(lambda value: {} if value is None else value)
 
 class CacheSettings(Section):
     max_size: Annotated[Size, Field(gt=0)] = 256 * 1024 * 1024
+    """For all mounts together, in each worker. The least recently used answer goes first. A table takes its
+    serialized size and about 700 bytes."""
 
 
 class Settings(Section):
     server: Annotated[ServerSettings, _ABSENT] = ServerSettings()
+    """The ports and the processes."""
     cache: Annotated[CacheSettings, _ABSENT] = CacheSettings()
+    """The cache of the sources' answers."""
     store: StoreSettings = StoreSettings()
+    """The database of rules, tags, history and lineage. A URL alone stands for its `url`."""
     data_dir: LocalPath | None = None
+    """This node's audit of decisions, its search index, and its copy of a PostgreSQL store. By default,
+    `metagate-data`."""
     # A blank section is checked as an empty one, and refused: it must not come to mean no authentication.
     auth: Annotated[AuthSettings | None, _ABSENT] = None
+    """Who may call. With none, every caller is an administrator."""
     directory: LocalPath | None = None
+    """A file of users' groups and attributes."""
     policy: LocalPath | None = None
+    """A policy file or folder. With none, only rules written through the API allow anything."""
     audit: Annotated[AuditSettings, _ABSENT] = AuditSettings()
+    """How long the records of decisions and writes are kept."""
     log: Annotated[LogSettings, _ABSENT] = LogSettings()
+    """The server's log."""
     tracing: TracingSettings | None = None
+    """Where OpenTelemetry traces go."""
     trino: Annotated[TrinoSettings, _ABSENT] = TrinoSettings()
+    """How Trino's catalogs map to mounts, and who may do what names no asset."""
     thrift: ThriftSettings | None = None
+    """The metastore door, which is off without it."""
     ingestion: Annotated[IngestionSettings, _ABSENT] = IngestionSettings()
+    """The backlog of lineage events, and Kafka topics to read them from."""
     events: Annotated[EventSettings, _ABSENT] = EventSettings()
+    """How long events are kept, and webhooks."""
     registry: Annotated[RegistrySettings, _ABSENT] = RegistrySettings()
+    """The schema registry."""
     teams: Annotated[TeamSettings, _ABSENT] = TeamSettings()
+    """The directory of teams that may own assets. A path alone stands for its `file`, and `off` removes the
+    directory, for all replicas. By default, the store's."""
     health: Annotated[HealthSettings, _ABSENT] = HealthSettings()
+    """The thresholds of trust and health."""
     mounts: Annotated[dict[str, dict[str, Any]], _ABSENT] = {}
+    """Sources by name. A name takes letters, digits, `_` and `-`; two may not differ only in case."""
 
 
 @dataclass(frozen=True)

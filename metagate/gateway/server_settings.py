@@ -42,12 +42,16 @@ def _tls(value: Any, info: ValidationInfo) -> TlsSettings | Literal[False]:
 
 class ServerSettings(Section):
     grpc: Annotated[Address, PlainValidator(read_address)] = Address("127.0.0.1", 7470)
+    """`HOST:PORT`, or a port on 127.0.0.1. Port 0 takes a free one, which the log names."""
     http: Annotated[Address, PlainValidator(read_address)] = Address("127.0.0.1", 7471)
+    """The same for HTTP."""
     workers: Annotated[int, Field(ge=1, le=256)] = 1
+    """The serving processes."""
     tls: Annotated[TlsSettings | Literal[False] | None, PlainValidator(_tls)] = None
-    """False where it is switched off on purpose."""
+    """TLS for both ports. `off` says that something else encrypts the traffic."""
     drain: Duration = 0.0
-    """From turning unready to closing the ports, for load balancers to notice."""
+    """On stopping, the wait from turning unready to closing the ports, for load balancers to notice."""
     grace: Duration = 3.0
-    """For the calls under way once the ports are closed."""
+    """The wait for the calls under way once the ports are closed."""
     max_in_flight: Annotated[int, Field(ge=1)] = 10_000
+    """Past so many calls under way, a worker sheds load."""

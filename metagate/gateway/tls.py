@@ -28,8 +28,11 @@ def _not_blank(value: Any) -> Any:
 
 class TlsSettings(Section):
     certificate: LocalPath
+    """A PEM file: the server's certificate, then its intermediates."""
     key: LocalPath
+    """Its private key in PEM, unencrypted. It may be the same file."""
     client_ca: Annotated[LocalPath | None, BeforeValidator(_not_blank)] = None
+    """A PEM file of the authorities that issue client certificates. It turns on mutual TLS."""
 
     @model_validator(mode="after")
     def _check_files(self) -> Self:

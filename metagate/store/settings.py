@@ -36,6 +36,7 @@ def _checked(secret: SecretStr, info: ValidationInfo) -> SecretStr:
 
 class StoreSettings(Section):
     url: Annotated[SecretStr, AfterValidator(_checked)] | None = None
+    """`sqlite:///FILE` or `postgresql://USER:PASSWORD@HOST/DATABASE`. By default, `sqlite:///metagate.db`."""
     max_outage: Annotated[Duration, Field(ge=1)] = 3600.0
     """How long a server that cannot read the store keeps deciding from its last policy."""
 

@@ -7,6 +7,7 @@ from metagate.adapters.web import WebConfig
 
 class ConsulConfig(WebConfig):
     token: SecretStr | None = None
+    """The SecretID of an ACL token."""
 
     @field_validator("token")
     @classmethod

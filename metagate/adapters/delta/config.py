@@ -11,7 +11,11 @@ from metagate.formats.fields import base_folder
 
 class DeltaConfig(AdapterConfig):
     root: str
+    """A folder, relative to the configuration file, or an `s3://`, `s3a://`, `gs://`, `az://` or `abfss://`
+    URL. It is not percent-decoded."""
     storage: dict[str, SecretStr] = {}
+    """deltalake's storage options, such as `aws_endpoint_url` or `aws_session_token`. The values are treated
+    as secrets. By default, the environment's credentials."""
 
     @field_validator("root")
     @classmethod

@@ -10,7 +10,9 @@ from metagate.formats.fields import fault_at
 
 class EurekaConfig(WebConfig):
     username: str | None = None
+    """For an HTTP basic login, which needs `GET` on `/apps` and below."""
     password: SecretStr | None = None
+    """That user's password."""
 
     @model_validator(mode="after")
     def _check_login(self) -> Self:

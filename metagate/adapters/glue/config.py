@@ -15,12 +15,20 @@ _AWS_HOSTS = (".amazonaws.com", ".amazonaws.com.cn", ".api.aws")
 
 class GlueConfig(ExactSchemaOptions):
     region: str | None = None
+    """The catalog's region. By default, `AWS_DEFAULT_REGION`, or the profile's."""
     catalog_id: str | None = None
+    """An account id in quotes, or another id such as `"111122223333:s3tablescatalog/bucket"`. By default, the
+    credentials' account."""
     endpoint_url: str | None = None
+    """Another address for Glue. By default, AWS's own."""
     profile: str | None = None
+    """A profile from the AWS configuration files. By default, the standard credential chain."""
     role_arn: str | None = None
+    """A role to assume with those credentials, under the session name `metagate`."""
     external_id: SecretStr | None = None
+    """The external id that the role's trust policy asks for."""
     lake_formation_tags: bool = True
+    """Whether to read Lake Formation tags."""
 
     def foreign_endpoint(self) -> str | None:
         """`endpoint_url` if it is not one of AWS's own, and so stands in for all of AWS's services."""

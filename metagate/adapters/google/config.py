@@ -15,13 +15,22 @@ _ADDRESS = re.compile(r"(?:[A-Za-z0-9._-]+|\[[0-9A-Fa-f:]+\]):([0-9]{1,5})")
 
 class GoogleConfig(AdapterConfig):
     project: str
+    """The project's id, not its number."""
     locations: Many[str]
+    """The locations to mount, such as `us`, `eu` or `europe-west1`. What lies elsewhere is absent."""
     credentials_file: LocalPath | None = None
+    """A service account key, or another of Google's credential files. By default, Application Default
+    Credentials."""
     policy_tags: bool = True
+    """Whether to ask BigQuery for each table's policy tags."""
     endpoint: str | None = None
+    """Another `host:port` for the catalog, such as a private endpoint. By default, Google's own."""
     bigquery_endpoint: str | None = None
+    """Where a table's policy tags are read. By default, `bigquery.googleapis.com:443`."""
     taxonomy_endpoint: str | None = None
+    """Where their names are read. By default, `datacatalog.googleapis.com:443`."""
     plaintext: bool = False
+    """For emulators: no TLS and no credentials. It needs `endpoint`, which the other two then default to."""
 
     @field_validator("project")
     @classmethod

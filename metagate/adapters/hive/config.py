@@ -29,8 +29,12 @@ class Address(NamedTuple):
 
 class Tls(Section):
     ca_file: LocalPath | None = None
+    """The authorities to trust. The certificate and the host name are always verified. By default, the
+    system's."""
     cert_file: LocalPath | None = None
+    """A client certificate."""
     key_file: LocalPath | None = None
+    """Its unencrypted key, unless `cert_file` holds both."""
 
     def context(self) -> ssl.SSLContext:
         """Reads the files again, so that a renewed certificate needs no restart."""
@@ -59,10 +63,14 @@ class Tls(Section):
 
 class Kerberos(Section):
     service_principal: str = "hive/_HOST"
+    """The server's `metastore.kerberos.principal`. Without a realm, it is in the default one."""
     principal: str | None = None
+    """Who to log in as. Required with a keytab. By default, the ticket cache's."""
     keytab: LocalPath | None = None
+    """A file with that principal's key."""
     protection: Annotated[str, keyword("protection", PROTECTIONS)] = "auth"
-    """The least that is accepted."""
+    """The least to accept: `auth-int` is signed and `auth-conf` encrypted. The strongest that the server
+    offers is used."""
 
     @model_validator(mode="after")
     def _check_usable(self) -> Self:
@@ -109,11 +117,20 @@ def _switch(section: type[Section], value: Any) -> Any:
 
 class HiveConfig(ExactSchemaOptions):
     uri: Annotated[tuple[Address, ...], BeforeValidator(_addresses)]
+    """`thrift://HOST:PORT`, a list, or the comma-separated value of `hive.metastore.uris`. The port defaults
+    to 9083."""
     transport: Annotated[str, keyword("transport", ["buffered", "framed"])] = "buffered"
+    """`framed` is for a server with `metastore.thrift.framed.transport.enabled`."""
     tls: Annotated[Tls | None, BeforeValidator(partial(_switch, Tls))] = None
+    """For a server with `metastore.use.SSL`. `true` alone trusts the system's authorities.
+    By default, `false`."""
     kerberos: Annotated[Kerberos | None, BeforeValidator(partial(_switch, Kerberos))] = None
+    """Log in with Kerberos. `true` alone uses the ticket cache. Not with `user` or `framed`.
+    By default, `false`."""
     user: str | None = None
+    """Log in with SASL PLAIN. Not with `framed`, which Hive refuses."""
     password: SecretStr | None = None
+    """That user's password."""
 
     @model_validator(mode="after")
     def _check_login(self) -> Self:

@@ -22,10 +22,17 @@ _SMALL_NUMBER = re.compile(r"[0-9.]{1,4}")
 
 class IcebergConfig(AdapterConfig):
     type: Annotated[str, keyword("catalog type", _EXAMPLES)]
+    """The kind of catalog."""
     uri: SecretStr | None = None
+    """Required, except for `glue`. `rest`: the address before `/v1`. `sql`: a database URL; a SQLite path is
+    relative to the configuration file. `hive`: one `thrift://host:port`. `glue`: another address for Glue."""
     warehouse: str | None = None
+    """The warehouse to ask a REST catalog for. Other catalogs do not need it for reading."""
     catalog_name: str = "default"
+    """For `sql`: the name that the writers gave the catalog, which is stored in each row."""
     properties: dict[str, Any] = {}
+    """PyIceberg's properties for signing in and for storage. `auth` and `ssl` are nested mappings. The values
+    are kept out of errors and logs."""
     _database: SqlConfig
 
     @field_validator("properties")

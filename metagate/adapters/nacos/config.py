@@ -11,10 +11,17 @@ from metagate.formats.fields import Many, fault_at, keyword
 
 class NacosConfig(WebConfig):
     api: Annotated[str, keyword("api", ["auto", "v1", "v2", "v3"])] = "auto"
+    """The version of Nacos's API to speak."""
     username: str | None = None
+    """A Nacos user. Leave it out if the server has authentication off."""
     password: SecretStr | None = None
+    """That user's password."""
     namespaces: Many[str] | None = None
+    """The ids of the only namespaces to show. Nacos is then not asked for its list. By default, all that
+    Nacos lists."""
     groups: Many[str] | None = None
+    """The only groups to show, in every namespace, even where they are empty. By default, all that Nacos
+    lists."""
 
     @field_validator("namespaces", "groups")
     @classmethod

@@ -11,8 +11,11 @@ from metagate.formats.fields import fault_at
 
 class SchemaRegistryConfig(WebConfig):
     username: str | None = None
+    """For a basic login. On Confluent Cloud, an API key."""
     password: SecretStr | None = None
+    """That user's password, or the key's secret."""
     token: SecretStr | None = None
+    """A bearer token, in place of those. It is sent as it is, and not renewed."""
 
     @model_validator(mode="after")
     def _check_login(self) -> Self:

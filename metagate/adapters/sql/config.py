@@ -34,6 +34,7 @@ _SECRET_PARAMETER = re.compile(r"pass|pwd|secret|token|key|credential|odbc_conne
 
 class SqlConfig(AdapterConfig):
     url: SecretStr
+    """A SQLAlchemy URL, such as `postgresql://user:password@host/database` or `sqlite:///shop.db`."""
     _folder: Path
 
     @field_validator("url")

@@ -13,10 +13,13 @@ from metagate.formats.fields import LocalPath, fault_at
 
 class WebConfig(AdapterConfig):
     url: str
-    """Without a slash at its end."""
+    """One `http` or `https` address without credentials, with the path of the API if it has one."""
     ca_file: LocalPath | None = None
+    """PEM certificates to trust. By default, the system's."""
     cert_file: LocalPath | None = None
+    """A client certificate, in PEM."""
     key_file: LocalPath | None = None
+    """Its unencrypted key, unless `cert_file` holds both."""
 
     @field_validator("url")
     @classmethod

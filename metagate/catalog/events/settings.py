@@ -69,14 +69,21 @@ def _id(text: str) -> str:
 
 class Webhook(Section):
     url: Annotated[SecretStr, AfterValidator(_url)]
-    """Its path or its query may be a credential too."""
+    """`https://` or `http://`. It is never logged, so it may hold a credential."""
     secret: Annotated[Many[Annotated[SecretStr, AfterValidator(_secret)]], Field(min_length=1)]
-    """Each signs, so that a receiver can change over from one to the next."""
+    """Make one with `echo "whsec_$(openssl rand -base64 32)"`. With several, each signs, so that a receiver
+    can change over."""
     id: Annotated[str, AfterValidator(_id)] = ""
+    """Names it in the log and the metrics, and keeps its place in the feed when the URL changes. By default,
+    the URL's host and a hash."""
     types: Many[Annotated[str, keyword("type of event", TYPES)]] = ()
+    """Only events of these types. By default, all."""
     name: Annotated[str, AfterValidator(_name)] = ""
+    """Only events about this name, as for a watch. By default, all."""
     timeout: Annotated[Duration, Field(gt=0, le=300)] = 15.0
+    """For one try."""
     give_up_after: Duration = _DAY
+    """How long an event is retried."""
 
     @property
     def title(self) -> str:
@@ -87,12 +94,15 @@ class Webhook(Section):
 
 class EventSettings(Section):
     max_age: MaxAge = 7 * _DAY
+    """Older events are deleted."""
     max_count: Annotated[int, Field(ge=1)] = 1_000_000
+    """Past this many, the oldest are deleted."""
     webhooks: Annotated[
         Many[Webhook],
         BeforeValidator(lambda value: () if value is None else value),
         Field(max_length=MOST_WEBHOOKS),
     ] = ()
+    """The receivers that events are posted to."""
 
     @model_validator(mode="after")
     def _check_titles(self) -> Self:

@@ -28,11 +28,15 @@ Topics = Many[Annotated[str, AfterValidator(_topic)]]
 
 class KafkaSettings(Section):
     brokers: Annotated[Many[str], Field(min_length=1)]
+    """The bootstrap servers, as `HOST:PORT`."""
     topics: Topics = ()
+    """Topics with one OpenLineage event in each message. Give these, `trino_topics` or both."""
     trino_topics: Topics = ()
+    """Topics with Trino's events, bare or under `eventPayload`."""
     group: Annotated[str, Field(min_length=1)] = "metagate"
+    """The consumer group."""
     properties: dict[str, Annotated[SecretStr, BeforeValidator(_as_text)]] = {}
-    """librdkafka's."""
+    """librdkafka's properties. The values are treated as secrets."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -49,4 +53,6 @@ class KafkaSettings(Section):
 
 class IngestionSettings(Section):
     max_backlog: Annotated[int, Field(gt=0)] = 100_000
+    """The most events that may be accepted and not yet in the graph."""
     kafka: KafkaSettings | None = None
+    """Topics to read events from."""

@@ -13,6 +13,7 @@ from metagate.model.names import fold
 
 class TeamSettings(Section):
     file: LocalPath | None = None
+    """A file of teams. `metagate init` writes one."""
     registries: Many[str] = ()
     """The mounts whose services' owners are teams."""
 

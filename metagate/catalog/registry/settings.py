@@ -16,4 +16,5 @@ def _kafka_namespace(text: str) -> str:
 
 class RegistrySettings(Section):
     aliases: Many[Annotated[str, AfterValidator(_kafka_namespace)]] = ()
-    """The namespaces under which lineage events know the registry's topics."""
+    """The Kafka clusters whose topics it describes, as lineage events name them: `kafka://broker:9092`, or
+    `kafka://*` for any."""

@@ -65,24 +65,40 @@ _NONE_LEFT = BeforeValidator(lambda value: () if value is None else value)
 
 class TokenSettings(Section):
     name: Name
+    """The caller. Several entries may share one."""
     sha256: Sha256
+    """The token's SHA-256 in hexadecimal. The hash is unsalted, so use random tokens and never passwords."""
     role: _Role = Role.READER
+    """The caller's role."""
     groups: Names = ()
+    """The caller's groups."""
     attributes: Attributes = {}
+    """Values for row filters, written as in the directory of users."""
     expires: Moment = None
+    """An RFC 3339 time, such as `2030-01-31T00:00:00Z`. By default, never."""
 
 
 class OidcSettings(Section):
     issuer: Text
+    """Exactly as in the tokens' `iss`, with any closing slash."""
     audience: Annotated[Many[Text], FILLED]
+    """The token's `aud` must hold one of these."""
     jwks_url: Text = ""
+    """Where the signing keys are. With it, `issuer` may be a plain name. By default, by discovery."""
     user_claim: Text = "sub"
+    """The claim that names the user. Choose one that users cannot edit. With `email`, a token whose
+    `email_verified` is false is refused."""
     groups_claim: Text = "groups"
+    """The claim with a list of groups, or a string, which is one group. A token without it has no groups."""
     attribute_claims: Annotated[dict[Text, Text], BeforeValidator(_by_attribute)] = {}
-    """The claim for each attribute."""
+    """Claims that become attributes: `[tenant]`, or `{region: org.region}` to name them."""
     engines: Annotated[_Holders, _NONE_LEFT] = ()
+    """Who has the role `engine`, as `user:NAME` or `group:NAME` of the token."""
     administrators: Annotated[_Holders, _NONE_LEFT] = ()
+    """The same for `administrator`. Everyone else is a `reader`."""
     ca: Annotated[LocalPath, AfterValidator(_authorities)] | None = None
+    """A PEM file of the authorities that vouch for the provider's HTTPS certificate. By default, the
+    system's."""
 
     @model_validator(mode="after")
     def _check_addresses(self) -> Self:
@@ -109,10 +125,16 @@ def _certificate_name(text: str, info: ValidationInfo) -> str:
 
 class CertificateSettings(Section):
     subject: Annotated[str, AfterValidator(_certificate_name)] = ""
+    """The whole subject, in the order that `openssl x509 -noout -subject -nameopt RFC2253,-esc_msb -in FILE`
+    prints after `subject=`. Give this or `san`."""
     san: Annotated[str, AfterValidator(_certificate_name)] = ""
+    """One subject alternative name: a host name, URI, email address or IP address. No wildcards."""
     name: Name
+    """The caller."""
     role: _Role = Role.READER
+    """The caller's role."""
     groups: Names = ()
+    """The caller's groups."""
 
     @model_validator(mode="after")
     def _check_match(self) -> Self:
@@ -128,8 +150,11 @@ def _lone_provider(value: Any, info: ValidationInfo) -> Any:
 
 class AuthSettings(Section):
     tokens: Annotated[Many[TokenSettings], _NONE_LEFT] = ()
+    """The API tokens that are accepted. `metagate token new` prints an entry."""
     oidc: Annotated[Many[OidcSettings], _NONE_LEFT, BeforeValidator(_lone_provider)] = ()
+    """The providers whose JWTs are accepted."""
     certificates: Annotated[Many[CertificateSettings], _NONE_LEFT] = ()
+    """The callers that client certificates stand for."""
 
     @model_validator(mode="after")
     def _check_entries(self) -> Self:

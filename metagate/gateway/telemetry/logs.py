@@ -24,7 +24,9 @@ _id_numbers = count(1)
 
 class LogSettings(Section):
     format: Annotated[str, keyword("format", _FORMATS)] = "text"
+    """How each line is written."""
     level: Annotated[str, keyword("level", ["debug", "info", "warning", "error"])] = "info"
+    """The least that is logged. Libraries log only from `warning` up."""
 
 
 class _Handler(logging.Handler):

@@ -51,9 +51,12 @@ def _headers(headers: dict[str, SecretStr]) -> dict[str, SecretStr]:
 
 class TracingSettings(Section):
     endpoint: Annotated[str, AfterValidator(_endpoint)]
+    """A collector of OTLP over HTTP. A URL with no path gets `/v1/traces`."""
     sample_ratio: Annotated[float, BeforeValidator(_ratio)] = 0.01
-    """Of the calls that bring no `traceparent`. The others follow their caller's choice."""
+    """The share of calls traced among those with no W3C `traceparent` header. The others follow its sampled
+    flag."""
     headers: Annotated[dict[str, SecretStr], AfterValidator(_headers)] = {}
+    """Sent to the collector, and never logged."""
 
     @model_validator(mode="after")
     def _check_extra(self) -> Self:

@@ -48,12 +48,18 @@ _Network = Annotated[IPv4Network | IPv6Network, PlainValidator(_network)]
 
 class ListenerSettings(Section):
     address: Annotated[Address, PlainValidator(read_address), _FILLED]
+    """`HOST:PORT`, or a port on 127.0.0.1. Port 0 takes a free one. The log has `serving Thrift on HOST:PORT`
+    for each listener."""
     user: Annotated[Name | None, _FILLED] = None
-    """Whom every call is answered for, whatever the client claims."""
+    """Every call is answered for this user, whatever the client claims."""
     enforcing: bool = False
-    """Whether its engine applies masks, row filters and column denies by itself."""
+    """The engine applies masks, row filters and column denies by itself, so tables that have them are served.
+    Metagate cannot check this: let only that engine reach the listener."""
     tls: Annotated[TlsSettings | None, PlainValidator(_tls)] = None
+    """TLS for this listener. Renewed files are used from the next handshake."""
     trusted_networks: Annotated[Many[_Network], _FILLED] = ()
+    """Addresses or CIDR networks that may connect. An IPv4 network also matches its clients on an IPv6
+    socket. Behind a proxy, the address seen is the proxy's. By default, any."""
 
     @property
     def asks_certificates(self) -> bool:
@@ -87,9 +93,13 @@ def _lone_listener(value: Any, info: ValidationInfo) -> Any:
 
 class ThriftSettings(Section):
     separator: Annotated[str, AfterValidator(_separator)] = "__"
+    """What stands between the mount and the database in a database's name."""
     unprefixed: str | None = None
+    """The one mount whose databases have no prefix."""
     shadow: bool = False
+    """Let through what the policy would refuse, and record what would have been answered."""
     listeners: Annotated[Many[ListenerSettings], BeforeValidator(_lone_listener)]
+    """Where the door listens."""
 
     def faults(self, adapters: dict[str, str]) -> Iterator[tuple[Place, str]]:
         """Against the rest of the file. `adapters` has each mount's."""

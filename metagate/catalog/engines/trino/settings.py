@@ -46,23 +46,39 @@ class Operations(Section):
     """Who may do what names no asset."""
 
     run_queries: Principals = (EVERYONE,)
+    """Run queries at all."""
     session_properties: Principals = (EVERYONE,)
+    """Set the system's session properties, and a few harmless ones of catalogs."""
     unsafe_session_properties: Principals = ()
+    """Set `allow_unsafe_pushdown`, and every other property of a catalog."""
     impersonate: Principals = ()
+    """Act as anyone, and give a view to another owner."""
     monitor: Principals = ()
+    """See others' queries and the system's information."""
     kill_queries: Principals = ()
+    """Kill others' queries."""
     administer: Principals = ()
+    """Write the system's information, and create and drop catalogs and functions."""
     functions: Principals = ()
+    """Use a catalog's functions."""
     table_functions: Principals = ()
+    """Use those in a catalog's `system` schema, such as `system.query`. These read past every rule."""
     procedures: Principals = ()
+    """Call procedures. These write past every rule."""
 
 
 class TrinoSettings(Section):
     catalogs: Annotated[dict[Catalog, Annotated[str, AfterValidator(_name)]], _blank_as({})] = {}
+    """The mount of each Trino catalog. Any other stands for the mount of its own name."""
     thrift_catalogs: Annotated[Many[Catalog], _blank_as(())] = ()
+    """The catalogs whose metastore is Metagate. Its naming rule decodes their schemas, so `lake.aws__raw.t`
+    is decided as `aws.raw.t`."""
     operations: Annotated[Operations, _blank_as({})] = Operations()
+    """Who may do what names no asset, each as `user:NAME`, `group:NAME` or `*`."""
     secret_sha256: Annotated[Many[Sha256], _blank_as(())] = ()
+    """The hash of the secret in the URL, or several while one replaces another."""
     shadow: bool = False
+    """Allow everything, and record what would have been answered."""
 
     @model_validator(mode="after")
     def _check_catalogs(self) -> Self:
