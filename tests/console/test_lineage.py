@@ -13,6 +13,8 @@ pytestmark = pytest.mark.real
 
 HOSTILE = 'bi."<img src=x onerror=alert(1)>.""é"""'
 NOTE = '=cmd()|"x",\nsecond line;@SUM(1)'
+# However slow the machine, the page waits for dagre.
+PATIENCE = "{ const wait = setTimeout; window.setTimeout = (run, ms) => wait(run, ms >= 5000 ? 1e9 : ms); }"
 POLICY = """
 rules:
   - {id: shop, effect: allow, actions: [select], resource: shop, principals: ["user:reader"]}
@@ -62,6 +64,7 @@ def gateway(serve_for_module):
 
 def visit(page, gateway, user="admin", **query):
     page.add_init_script(f"sessionStorage.setItem('metagate.token', 'secret-of-{user}')")
+    page.add_init_script(PATIENCE)
     page.goto(f"{gateway.url}/#/lineage?{urlencode(query)}")
 
 
@@ -84,7 +87,7 @@ def exported(page):
 
 def test_a_column_is_followed_to_its_owners_and_exported_as_text(page, gateway):
     visit(page, gateway)
-    page.get_by_label("Asset", exact=True).fill("shop.orders")
+    page.locator("main").get_by_label("Asset", exact=True).fill("shop.orders")
     page.keyboard.press("Enter")
     expect(nodes(page)).to_have_count(5)
 
@@ -95,13 +98,17 @@ def test_a_column_is_followed_to_its_owners_and_exported_as_text(page, gateway):
     expect(assumed).to_contain_text('<img src=x onerror=alert(1)>."é"')
     assumed.click()
     expect(selection(page)).to_contain_text("group:bi")
-    expect(selection(page)).to_contain_text("May not be affected: =cmd()")
+    expect(selection(page)).to_contain_text("On the way here: =cmd()")
     expect(page.locator(".lineage-lines.way path")).to_have_count(2)
 
     name, (people, board) = exported(page)
     assert name == "downstream-shop.orders-email.csv"
     assert (people["owner"], people["columns"], people["assumed"]) == ("group:crm", "'007", "no")
     assert (board["name"], board["note"]) == (HOSTILE, "'=cmd()|\"x\",\nsecond line;'@SUM(1)")
+
+    page.get_by_label("Owner", exact=True).select_option("group:bi")
+    expect(page.locator(".lineage-impact li")).to_have_count(1)
+    assert exported(page)[1] == [board]
 
     page.get_by_label("Depth").select_option("1")
     expect(page.locator(".lineage .banner")).to_contain_text("truncated: more lies beyond")
@@ -126,6 +133,7 @@ def test_a_thousand_nodes_can_be_fitted_searched_moved_and_exported(page, gatewa
     visit(page, gateway, name="big.t0")
     expect(nodes(page)).to_have_count(1000)
     expect(page.locator(".lineage-legend")).to_contain_text("2,197 edges")
+    expect(page.locator(".lineage-legend")).not_to_contain_text("placed by distance alone")
     page.locator(".lineage-graph button", has_text="Fit").click()
     stage = page.locator(".lineage-stage").bounding_box()
     boxes = nodes(page).evaluate_all("all => all.map(node => node.getBoundingClientRect().toJSON())")

@@ -8,10 +8,15 @@ export function Controls({ asset, column, direction, depth, change }) {
   const set = (key) => (event) => change({ [key]: event.target.value });
   const own = asset.data?.asset.columns?.map(({ name }) => name) ?? [];
   const columns = [...new Set(["", ...own, column])].map((name) => [name, name || "Whole asset"]);
-  const depths = [...new Set([0, ...DEPTHS, depth])].sort((a, b) => a - b).map((steps) => [steps || "", steps || "All"]);
+  const depths = [...new Set([0, ...DEPTHS, depth])]
+    .sort((a, b) => a - b)
+    .map((steps) => [steps || "", steps || "All"]);
   // Lineage can name the columns of an asset whose schema is not known.
   const typed = html`
-    <label class="field">Column<input placeholder="Whole asset" defaultValue=${column} key=${column} onChange=${set("column")} /></label>`;
+    <label class="field">
+      Column
+      <input placeholder="Whole asset" defaultValue=${column} key=${column} onChange=${set("column")} />
+    </label>`;
   return html`
     <div class="row lineage-controls">
       ${own.length || asset.loading

@@ -17,11 +17,11 @@ export function Drawing({ graph, layout, column, selected }) {
     const shown = lines.length > MOST_LINES ? among(graph, graph.nodes.flatMap(lastStep(graph))) : lines;
     return html`
       <div class="lineage-whole">
+        <${Lines} graph=${graph} layout=${layout} shown=${shown} tone=${layout.bands.length ? "faint" : ""} />
         ${layout.bands.map(({ step, size, ...box }) => html`
           <div class="lineage-band" style=${pixels(box)} aria-hidden="true">
-            <span>${distance(step)} · ${count(size)}</span>
+            <span><b>${count(size)}</b> <span>at ${distance(step)}</span></span>
           </div>`)}
-        <${Lines} graph=${graph} layout=${layout} shown=${shown} tone=${layout.bands.length ? "faint" : ""} />
         ${graph.nodes.map((node) => html`
           <${Node} node=${node} layout=${layout} column=${column} id=${nodeId(node)} role="option" />`)}
       </div>`;
@@ -34,10 +34,10 @@ function Highlight({ graph, layout, column, selected }) {
   const onPath = selected.path.map((name) => graph.byName.get(name)).filter(Boolean);
   return html`
     <div class="lineage-highlight" aria-hidden="true">
-      <${Lines} graph=${graph} layout=${layout} shown=${own} tone=${own.length > 50 ? "faint" : "near"} />
-      <${Lines} graph=${graph} layout=${layout} shown=${among(graph, pathEdges(graph, selected))} tone="way" />
+      <${Lines} graph=${graph} layout=${layout} shown=${own} tone=${own.length > 30 ? "many" : "near"} />
+      <${Lines} ...${{ graph, layout }} shown=${among(graph, pathEdges(graph, selected))} tone="way" />
       ${onPath.map((node) => html`
-        <${Node} node=${node} layout=${layout} column=${column} mark=${node === selected ? "selected" : ""} />`)}
+        <${Node} ...${{ node, layout, column }} mark=${node === selected ? "selected" : ""} />`)}
     </div>`;
 }
 
@@ -52,17 +52,19 @@ const pixels = (box) => Object.fromEntries(Object.entries(box).map(([side, size]
 
 function Node({ node, layout: { places, nodeHeight: height }, column, mark = "", ...attributes }) {
   const { x, y } = places[node.index];
-  const reached = node.assumed ? `assumed: ${whyAssumed(node)}` : node.columns.join(", ") || "as a whole";
+  const reached = node.assumed ? whyAssumed(node) : node.columns.join(", ") || "as a whole";
   const looks = [mark, node.step ? "" : "root", node.assumed ? "assumed" : ""].join(" ");
   const within = [node.kind, segments(node.name).slice(0, -1).join(".")].filter(Boolean).join(" · ");
-  const label = [node.name, node.step && distance(node.step), node.owner, column && reached].filter(Boolean);
+  const facts = [node.step && distance(node.step), node.owner, node.assumed && "assumed", column && reached];
+  const label = [node.name, ...facts.filter(Boolean)];
   return html`
     <div class="lineage-node ${looks}" data-index=${node.index} data-kind=${node.kind} title=${label.join("\n")}
       aria-label=${label.join(", ")} ...${attributes}
       style=${pixels({ left: x - NODE_WIDTH / 2, top: y - height / 2, width: NODE_WIDTH, height })}>
       <strong>${lastSegment(node.name)}</strong>
       <small>${within}</small>
-      ${column && html`<small class=${node.columns.length && !node.assumed ? "columns" : "why"}>${reached}</small>`}
+      ${column &&
+        html`<small class=${node.columns.length && !node.assumed ? "columns" : "why"}>${reached}</small>`}
     </div>`;
 }
 
@@ -81,17 +83,23 @@ function curve(source, target, bends = [], nodeHeight) {
   const from = { x: source.x + NODE_WIDTH / 2, y: source.y };
   const to = { x: target.x - NODE_WIDTH / 2 - 1, y: target.y };
   const head = `M${to.x - 5},${to.y - 4}l5,4M${to.x - 5},${to.y + 4}l5,-4`;
-  if (to.x < from.x) {
-    const under = Math.max(from.y, to.y) + nodeHeight / 2 + 6;
-    const out = `C${from.x + 22},${from.y} ${from.x + 22},${under} ${from.x},${under}`;
-    return `M${from.x},${from.y}${out}H${to.x}C${to.x - 26},${under} ${to.x - 26},${to.y} ${to.x},${to.y}${head}`;
-  }
-  // Every other bend is beside a rank of nodes, which the line passes on the level.
-  const passes = bends.filter((_, at) => at % 2);
-  const stops = [from, ...passes.flatMap(({ x, y }) => [-1, 1].map((side) => ({ x: x + (side * NODE_WIDTH) / 2, y })))];
-  const parts = [...stops.slice(1), { x: to.x - 6, y: to.y }].map(({ x, y }, at) => {
+  if (to.x > from.x) return `M${from.x},${from.y}${through(from, bends, to)}${head}`;
+  const under = nodeHeight / 2 + 7;
+  const start = { x: from.x - NODE_WIDTH, y: from.y + under };
+  const end = { x: to.x + NODE_WIDTH, y: to.y + under };
+  const between = end.x < start.x ? `H${start.x}${through(start, bends, end)}` : `L${end.x},${end.y}`;
+  const [out, back] = [`c22,0 22,${under} 0,${under}`, `H${to.x}c-26,0 -26,${-under} 0,${-under}`];
+  return `M${from.x},${from.y}${out}${between}${back}${head}`;
+}
+
+/** Every other bend of dagre's is beside a rank of nodes, which the line passes on the level. */
+function through(from, bends, to) {
+  const half = (Math.sign(to.x - from.x) * NODE_WIDTH) / 2;
+  const passes = bends.filter((_, at) => at % 2).flatMap(({ x, y }) => [{ x: x - half, y }, { x: x + half, y }]);
+  const stops = [from, ...passes, to];
+  const parts = stops.slice(1).map(({ x, y }, at) => {
     const middle = (stops[at].x + x) / 2;
     return `C${middle},${stops[at].y} ${middle},${y} ${x},${y}`;
   });
-  return `M${from.x},${from.y}${parts.join("")}h6${head}`;
+  return parts.join("");
 }

@@ -54,4 +54,4 @@ export function distance(step) {
   return `${steps} ${steps === 1 ? "step" : "steps"} ${step < 0 ? "upstream" : "downstream"}`;
 }
 
-export const whyAssumed = (node) => node.note || "a step on the way has no column lineage";
+export const whyAssumed = (node) => node.note || "no column lineage";

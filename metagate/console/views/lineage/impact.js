@@ -21,12 +21,13 @@ export function ImpactList({ reply, side, column, owner, tabs, selected, select,
       ${tabs}
       ${all.length === 0 && html`
         <${Empty} title="Nothing ${side}">
-          No lineage that you may see ${side === "upstream" ? "leads to" : "starts from"} this ${column ? "column" : "asset"}.
+          No lineage that you may see ${side === "upstream" ? "leads" : "starts"} here.
         <//>`}
       ${all.length > 0 && html`
         <div class="lineage-tools">
-          <select aria-label="Owner" value=${chosen} onChange=${(event) => change({ owner: event.target.value })}>
-            <option value="">All owners (${plural(all.length, "asset")})</option>
+          <select aria-label="Owner" value=${chosen}
+            onChange=${(event) => change({ owner: event.target.value })}>
+            <option value="">All owners</option>
             ${[...owners].sort(([, a], [, b]) => b.length - a.length).map(([name, owned]) => html`
               <option value=${name}>${name} (${count(owned.length)})</option>`)}
           </select>
@@ -37,7 +38,9 @@ export function ImpactList({ reply, side, column, owner, tabs, selected, select,
             <${Row} key=${node.name} node=${node} current=${node.name === selected} select=${select} />`)}
           ${nodes.length > most && html`
             <li key="" class="more">
-              <button onClick=${() => setMost(most + 5 * PAGE)}>Show more (${count(nodes.length - most)} left)</button>
+              <button onClick=${() => setMost(most + 5 * PAGE)}>
+                Show more (${count(nodes.length - most)} left)
+              </button>
             </li>`}
         </ul>`}
     </section>`;
@@ -51,7 +54,7 @@ const Row = ({ node, current, select }) => html`
         <${Badge} tone=${node.owner ? "accent" : ""}>${node.owner ?? NO_OWNER}<//>
         ${node.assumed && html`<${Badge} tone="warn">assumed<//>`}
         <small class="muted">
-          ${[node.kind, plural(Math.abs(node.step), "step"), node.columns.join(", ")].filter(Boolean).join(" · ")}
+          ${[node.kind, plural(Math.abs(node.step), "step"), ...node.columns].filter(Boolean).join(" · ")}
         </small>
       </span>
     </button>

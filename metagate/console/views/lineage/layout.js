@@ -12,7 +12,7 @@ function arrange(shape) {
   const small = steps.length <= SMALL.nodes && edges.length <= SMALL.edges;
   const given = small ? edges.filter(([source, target]) => source !== target) : skeleton(shape);
   const ranker = small ? "network-simplex" : rankByStep(steps);
-  const graph = new Graph().setGraph({ rankdir: "LR", ranker, ranksep: STEP_GAP, nodesep: NODE_GAP, edgesep: 8 });
+  const graph = new Graph().setGraph({ rankdir: "LR", ranker, ranksep: STEP_GAP, nodesep: NODE_GAP });
   steps.forEach((_, node) => graph.setNode(`${node}`, { width: NODE_WIDTH, height: nodeHeight }));
   for (const [source, target] of given) graph.setEdge(`${source}`, `${target}`, {});
   // The first order of a tree already has no crossings.
@@ -40,6 +40,8 @@ function skeleton({ steps, edges }) {
 function rankByStep(steps) {
   const first = Math.min(...steps);
   return (graph) => {
-    for (const node of graph.nodes()) graph.node(node).rank = node in steps ? 2 * (steps[node] - first) + 1 : 0;
+    for (const node of graph.nodes()) {
+      graph.node(node).rank = node in steps ? 2 * (steps[node] - first) + 1 : 0;
+    }
   };
 }

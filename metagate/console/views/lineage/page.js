@@ -35,43 +35,52 @@ function Explorer({ query }) {
     return Object.fromEntries(await Promise.all((direction ? [direction] : Object.keys(SIDES)).map(ask)));
   });
   const change = (values, options) => go("lineage", { ...state, ...values }, options);
+  // Recentring replaces the graph, and a keyboard should be able to go on in the new one.
+  const recentred = useRef(false);
+  useEffect(() => {
+    if (impact.loading) return;
+    if (recentred.current) document.querySelector(".lineage-stage")?.focus({ preventScroll: true });
+    recentred.current = false;
+  }, [impact.data, impact.error]);
+  function recentre({ name, columns, step }) {
+    if (step === 0) return;
+    recentred.current = true;
+    change({ name, column: columns.length === 1 ? columns[0] : "", selected: "", owner: "" });
+  }
   return html`
     <div class="lineage">
       <header class="lineage-head">
         <div>
-          <p class="muted">Lineage · <a href=${href("asset", { name })}>Open the asset</a> · <a href=${href("lineage")}>Choose another</a></p>
+          <p class="row muted">
+            <span>Lineage</span><span>·</span><a href=${href("asset", { name })}>Open the asset</a>
+            <span>·</span><a href=${href("lineage")}>Choose another</a>
+          </p>
           <h1>${name}</h1>
         </div>
         <${Controls} ...${{ asset, column, direction, depth, change }} />
       </header>
       <${Loaded} of=${impact}>
-        ${(sides) => html`<${Answer} sides=${sides} asset=${asset.data?.asset} state=${state} change=${change} />`}
+        ${(sides) => html`<${Answer} asset=${asset.data?.asset} ...${{ sides, state, change, recentre }} />`}
       <//>
     </div>`;
 }
 
-function Answer({ sides, asset, state, change }) {
+function Answer({ sides, asset, state, change, recentre }) {
   const { column = "", owner, selected: selectedName } = state;
   const graph = useMemo(() => buildGraph(sides, column), [sides]);
   const drawn = graph.byName.get(selectedName);
-  const selected = drawn?.step === 0 ? { ...drawn, ...ownership(asset) } : drawn ?? undrawn(sides, selectedName);
+  const selected =
+    drawn?.step === 0 ? { ...drawn, ...ownership(asset) } : drawn ?? undrawn(sides, selectedName);
   const side = Object.hasOwn(sides, state.list) ? state.list : Object.keys(sides)[0];
   const link = (values) => href("lineage", { ...state, ...values });
   const select = (node) => change({ selected: node?.name }, { replace: true });
-  const recentre = ({ name, columns, step }) =>
-    step && change({ name, column: columns.length === 1 ? columns[0] : "", selected: "", owner: "" });
   const tabs = Object.entries(sides).map(([key, { affected = [], truncated }]) => [
     `${SIDES[key]} ${count(affected.length)}${truncated ? "+" : ""}`, link({ list: key }), key === side,
   ]);
-  // Recentring removes what had the focus, which would send a keyboard back to the top of the page.
-  const body = useRef();
-  useEffect(() => {
-    if (document.activeElement === document.body) body.current.querySelector("[role=listbox]").focus({ preventScroll: true });
-  }, [sides]);
   const notes = caveats(sides);
   return html`
     ${notes.length > 0 && html`<${Banner}>${notes.map((note) => html`<p>${note}</p>`)}<//>`}
-    <div class="lineage-body" ref=${body}>
+    <div class="lineage-body">
       <${Stage} graph=${graph} column=${column} selected=${drawn} select=${select} recentre=${recentre} />
       <div class="lineage-side">
         <${ImpactList} key=${side} reply=${sides[side]} selected=${selectedName}
@@ -100,7 +109,7 @@ function undrawn(sides, name) {
 function caveats(sides) {
   const sidesOf = new Map();
   for (const [side, { warnings = [], affected = [] }] of Object.entries(sides)) {
-    const cut = `the graph has the nearest ${count(MOST_DRAWN)} of ${count(affected.length)} assets, and the list has all`;
+    const cut = `the graph has only the nearest ${count(MOST_DRAWN)} of the ${count(affected.length)} listed`;
     for (const text of affected.length > MOST_DRAWN ? [...warnings, cut] : warnings) {
       sidesOf.set(text, [...(sidesOf.get(text) ?? []), side]);
     }

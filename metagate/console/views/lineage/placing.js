@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { gridLayout, NODE_WIDTH } from "./grid.js";
 
-const PATIENCE_MS = 6000;
+const PATIENCE_MS = 10_000;
 const MARGIN = 36;
 
 /** Gives nothing until the layout is ready. A `plain` one was made without dagre. */

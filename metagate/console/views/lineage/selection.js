@@ -13,7 +13,7 @@ export function Selection({ node, link, select, recentre }) {
         ${node.columns.map((column) => html`
           <a class="name" href=${link({ name: node.name, column, selected: "" })}>${column}</a>`)}
       </span>`,
-    Assumed: node.assumed && `May not be affected: ${whyAssumed(node)}`,
+    Assumed: node.assumed && `May not be affected. On the way here: ${whyAssumed(node)}`,
     Note: !node.assumed && node.note,
     Path: node.step !== 0 && (node.step < 0 ? node.path.toReversed() : node.path).join(" → "),
   };

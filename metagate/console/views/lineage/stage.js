@@ -12,11 +12,12 @@ const PAN_PIXELS = 120;
 
 export function Stage({ graph, column, selected, select, recentre }) {
   const layout = useLayout(graph, column ? 64 : 48);
-  const [stage, world, viewport] = [useRef(), useRef(), useRef()];
+  const [stage, world, viewport, clicked] = [useRef(), useRef(), useRef(), useRef()];
   const place = layout?.places[(selected ?? graph.nodes[0]).index];
   useLayoutEffect(() => {
     viewport.current = layout && new Viewport(stage.current, world.current, layout.bounds);
     viewport.current?.open(place);
+    return viewport.current?.followSize();
   }, [layout]);
   useLayoutEffect(() => {
     if (!layout || !selected) return;
@@ -29,7 +30,12 @@ export function Stage({ graph, column, selected, select, recentre }) {
   const zoomIn = () => viewport.current?.zoom(ZOOM);
   const zoomOut = () => viewport.current?.zoom(1 / ZOOM);
   const fit = () => viewport.current?.fit();
-  const nodeAt = (event) => graph.nodes[event.target.closest("[data-index]")?.dataset.index];
+  const onClick = ({ target, detail: clicks }) => {
+    // The first of two clicks may have moved the graph under the second.
+    if (clicks > 1) return clicked.current && recentre(clicked.current);
+    clicked.current = graph.nodes[target.closest("[data-index]")?.dataset.index];
+    if (!viewport.current?.dragged) select(clicked.current);
+  };
   const onKeyDown = (event) => {
     const arrow = ARROWS[event.key];
     const move = () => {
@@ -57,15 +63,13 @@ export function Stage({ graph, column, selected, select, recentre }) {
       </div>
       <div class="lineage-stage" ref=${stage} tabindex="0" role="listbox" aria-label="Lineage graph"
         aria-busy=${!layout} aria-describedby="lineage-keys" onKeyDown=${onKeyDown}
-        aria-activedescendant=${layout && selected ? nodeId(selected) : null}
-        onClick=${(event) => viewport.current?.dragged || select(nodeAt(event))}
-        onDblClick=${(event) => nodeAt(event) && recentre(nodeAt(event))}>
+        aria-activedescendant=${layout && selected ? nodeId(selected) : null} onClick=${onClick}>
         <div class="lineage-world" ref=${world}>
-          ${layout && html`<${Drawing} graph=${graph} layout=${layout} column=${column} selected=${selected} />`}
+          ${layout && html`<${Drawing} ...${{ graph, layout, column, selected }} />`}
         </div>
         ${!layout && html`<p class="lineage-waiting">Laying out ${plural(graph.nodes.length, "node")}…</p>`}
       </div>
-      <${Legend} graph=${graph} plain=${layout?.plain} />
+      <${Legend} graph=${graph} layout=${layout} />
     </section>`;
 }
 
@@ -107,12 +111,13 @@ function Finder({ graph, selected, select }) {
     <span class="muted" role="status">${text.trim() && found}</span>`;
 }
 
-const Legend = ({ graph: { nodes, edges }, plain }) => html`
+const Legend = ({ graph: { nodes, edges }, layout }) => html`
   <footer class="lineage-legend">
     <span>${plural(nodes.length, "node")}, ${plural(edges.length, "edge")}</span>
     ${nodes.some((node) => node.assumed) && html`<span><i /> assumed: no column lineage</span>`}
-    ${edges.length > MOST_LINES && html`<span>Only shortest paths are drawn. Select a node for all its edges.</span>`}
-    ${plain && html`<span>The layout did not finish, so nodes are placed by distance alone.</span>`}
+    ${(edges.length > MOST_LINES || layout?.bands.length > 0) &&
+      html`<span>Not every edge is drawn. Select a node to see all of its own.</span>`}
+    ${layout?.plain && html`<span>The layout did not finish, so nodes are placed by distance alone.</span>`}
     <span id="lineage-keys">
       Arrows select · Shift and arrows pan · + and − zoom · 0 fits · Enter recentres · Esc clears
     </span>

@@ -1,7 +1,8 @@
 // Pan and zoom. It moves one element directly, so that no node is rendered again for a drag.
 import { NODE_WIDTH } from "./grid.js";
 
-const READABLE = 0.72;
+const LEGIBLE = 0.6;
+const READABLE = 0.85;
 const LARGEST = 2;
 const DRAG_PIXELS = 4;
 
@@ -28,6 +29,18 @@ export class Viewport {
     stage.onpointerup = stage.onpointerleave = (event) => this.#pointers.delete(event.pointerId);
   }
 
+  /** Keeps what is in the middle there when the stage is resized. Gives the function that ends this. */
+  followSize() {
+    let { clientWidth: width, clientHeight: height } = this.stage;
+    const observer = new ResizeObserver(() => {
+      const { clientWidth, clientHeight } = this.stage;
+      this.pan((clientWidth - width) / 2, (clientHeight - height) / 2);
+      [width, height] = [clientWidth, clientHeight];
+    });
+    observer.observe(this.stage);
+    return () => observer.disconnect();
+  }
+
   pan(x, y) {
     this.#show({ ...this.#view, x: this.#view.x + x, y: this.#view.y + y });
   }
@@ -44,7 +57,7 @@ export class Viewport {
 
   /** All of the graph if that can be read, or else what is around this place. */
   open(place) {
-    this.#centre(place, Math.max(this.#fitting(), READABLE));
+    this.#centre(place, this.#fitting() < LEGIBLE ? READABLE : this.#fitting());
   }
 
   /** Moves only if the node at this place cannot be read where it is. */
@@ -54,11 +67,12 @@ export class Viewport {
     const seen =
       within(x + place.x * scale, this.stage.clientWidth, NODE_WIDTH / 2) &&
       within(y + place.y * scale, this.stage.clientHeight, 40);
-    if (!seen || scale < READABLE / 1.5) this.#centre(place, Math.max(scale, READABLE));
+    if (!seen || scale < LEGIBLE) this.#centre(place, Math.max(scale, READABLE));
   }
 
   #fitting() {
-    return Math.min(1, this.stage.clientWidth / this.bounds.width, this.stage.clientHeight / this.bounds.height);
+    const { stage, bounds } = this;
+    return Math.min(1, stage.clientWidth / bounds.width, stage.clientHeight / bounds.height);
   }
 
   /** As near to the middle as leaves no room unused beyond the graph's edge. */
