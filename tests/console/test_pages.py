@@ -107,7 +107,13 @@ def test_viewing_as_a_group_leads_to_its_rules_and_to_the_record_of_the_decision
 
 def test_a_pasted_change_gets_the_verdict_of_the_gate(page, gateway):
     page.refusals.add(400)
-    main = visit(page, gateway, "check", name=ORDERS)
+    asked = {"query": "orders", "latest": True}
+    eventually(lambda: gateway.post("CatalogService/Search", asked, ROOT)[1].get("hits"))
+    main = visit(page, gateway, "check")
+    name = main.get_by_role("combobox", name="Asset")
+    name.fill("shop.main.ord")
+    expect(main.locator("datalist option").first).to_have_attribute("value", ORDERS)
+    name.fill(ORDERS)
     schema, outcome = main.get_by_role("textbox", name="Schema or DDL"), main.locator(".outcome h2")
     for text, found in [
         ('{"type": "record", "name": "a", "fields": []}', "Avro"),

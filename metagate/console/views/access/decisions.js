@@ -46,7 +46,8 @@ function Decision(record) {
 }
 
 function Listing({ replies, next }) {
-  const rows = replies.flatMap((reply) => reply.decisions ?? []).map((record) => html`<${Decision} ...${record} />`);
+  const rows = replies.flatMap((reply) => reply.decisions ?? [])
+    .map((record) => html`<${Decision} ...${record} />`);
   const dropped = replies.reduce((sum, reply) => sum + Number(reply.dropped ?? 0), 0);
   const warnings = new Set(replies.flatMap((reply) => reply.warnings ?? []));
   if (dropped) warnings.add(`${plural(dropped, "decision")} of this time could not be recorded.`);

@@ -19,7 +19,8 @@ function judged({ columns, decision, rules = [], tags = [] }) {
     const state = denied.has(name) ? "denied" : masks.has(name) ? "masked" : "allowed";
     const covers = (rule) => rule.effect === STATES[state].effect && (rule.columns?.includes(name) ?? true);
     const ids = rules.filter(covers).map(({ id }) => id);
-    return { name, type, state, ids, mask: masks.get(name), tags: new Set(tagsOf.get(name)?.map(({ tag }) => tag)) };
+    const carried = new Set(tagsOf.get(name)?.map(({ tag }) => tag));
+    return { name, type, state, ids, mask: masks.get(name), tags: carried };
   });
 }
 
@@ -31,6 +32,7 @@ function Summary({ question, decision, rows }) {
     : partly ? ["warn", "Partly allowed", "may partly"] : ["bad", "Denied", "may not"];
   const counts = Object.keys(STATES).filter((state) => byState[state])
     .map((state) => `${count(byState[state].length)} ${state}`);
+  const who = spelled(question.principal) || "You";
   const facts = [
     rows.length && `${plural(rows.length, "column")}: ${counts.join(", ")}`,
     decision.rowFilter ? "some rows" : (decision.allowed || partly) && "every row",
@@ -39,7 +41,7 @@ function Summary({ question, decision, rows }) {
   return html`
     <div class="banner outcome ${tone}" role="status">
       <h2>${title}</h2>
-      <p>${spelled(question.principal) || "You"} ${verb} ${question.action} <${AssetLink} name=${question.resource} /></p>
+      <p>${who} ${verb} ${question.action} <${AssetLink} name=${question.resource} /></p>
       <p class="muted">${facts.filter(Boolean).join(" · ")}</p>
     </div>`;
 }
@@ -71,7 +73,9 @@ function Traces({ traces }) {
 
 const Reasons = ({ rules, nearMisses, truncated }) => html`
   <${Card} title="Rules responsible">
-    ${rules ? html`<${Traces} traces=${rules} />` : html`<p class="muted">No rule matches, and the default is to deny.</p>`}
+    ${rules
+      ? html`<${Traces} traces=${rules} />`
+      : html`<p class="muted">No rule matches, and the default is to deny.</p>`}
     ${nearMisses && html`
       <details open=${!rules}>
         <summary>${truncated && "More than "}${plural(nearMisses.length, "rule")} nearly applied</summary>
@@ -86,7 +90,9 @@ export function Explanation(answer) {
   const columns = rows.map((row) => html`<${Column} ...${row} unexplained=${unexplained} />`);
   return html`
     ${unread && html`
-      <${Banner}>Its columns could not be read, so this is about the name as a whole, without masks: ${unread.message}<//>`}
+      <${Banner}>
+        Its columns could not be read, so this is about the name as a whole, without masks: ${unread.message}
+      <//>`}
     ${stale && html`<${Banner}>Its source is not answering, so these are the columns that were last seen.<//>`}
     <${Summary} question=${question} decision=${decision} rows=${rows} />
     ${decision.rowFilter && html`<${Card} title="Row filter"><pre>${decision.rowFilter}</pre><//>`}

@@ -19,7 +19,8 @@ function Rule({ rule, origin, authorship = {} }) {
           <${Effect} effect=${rule.effect} />
           ${rule.mask} ${rule.actions?.join(", ").replace("*", "every action")}
           ${rule.override && html`<${Badge} tone="accent">override<//>`}
-          ${rule.expires && html`<${Badge} tone=${expired ? "bad" : ""}>${expired ? "expired" : "until"} ${rule.expires}<//>`}
+          ${rule.expires && html`
+            <${Badge} tone=${expired ? "bad" : ""}>${expired ? "expired" : "until"} ${rule.expires}<//>`}
         </span>
       </td>
       <td class="long" data-label="On">
@@ -46,9 +47,10 @@ function Listing({ replies, next, matches, filters }) {
   const found = read.filter(matches);
   const rows = found.slice(0, most).map((stored) => html`<${Rule} ...${stored} />`);
   const title = `${found.length < read.length ? `${count(found.length)} of ` : ""}${plural(read.length, "rule")}`;
+  const aside = next && html`<span class="muted">More are not read yet</span>`;
   const filtered = Object.values(filters).some(Boolean);
   return html`
-    <${Card} title=${read.length > 0 && title} aside=${next && html`<span class="muted">More are not read yet</span>`}>
+    <${Card} title=${read.length > 0 && title} aside=${aside}>
       ${rows.length
         ? html`<${Table} head=${["Rule", "Effect", "On", "For", "From"]} rows=${rows} />`
         : html`
@@ -80,6 +82,7 @@ export function Rules({ query }) {
       <button class="primary">Filter</button>
     <//>
     <${Loaded} of=${pages}>
-      ${(replies) => html`<${Listing} replies=${replies} next=${pages.next} matches=${matches} filters=${filters} />`}
+      ${(replies) => html`
+        <${Listing} replies=${replies} next=${pages.next} matches=${matches} filters=${filters} />`}
     <//>`;
 }

@@ -47,7 +47,8 @@ function Proposal({ values, judged, onSubmit }) {
       <label class="tick" hidden=${drop}><input type="checkbox" name="new" /> It may not exist yet</label>
       <button class="primary">Check</button>
     <//>
-    ${edited && html`<${Banner} tone="accent">The proposal was edited after the verdict below. Check it again.<//>`}`;
+    ${edited && html`
+      <${Banner} tone="accent">The proposal was edited after the verdict below. Check it again.<//>`}`;
 }
 
 export function Check({ query }) {

@@ -75,8 +75,9 @@ function Consumers({ name, consumers }) {
     return html`<${Card} title="Consumers"><p class="muted">Lineage shows you none that this would reach.</p><//>`;
   }
   const rows = consumers.map((consumer) => html`<${Consumer} ...${consumer} />`);
+  const aside = html`<a href=${href("lineage", { name })}>See the lineage</a>`;
   return html`
-    <${Card} title=${plural(rows.length, "consumer")} aside=${html`<a href=${href("lineage", { name })}>See the lineage</a>`}>
+    <${Card} title=${plural(rows.length, "consumer")} aside=${aside}>
       <${Table} head=${["Consumer", "Owner", "Reads"]} rows=${rows} />
     <//>`;
 }
@@ -99,6 +100,7 @@ export function Verdict(verdict) {
     ${compared(verdict.consumers) && html`<${Consumers} ...${verdict} />`}
     ${outcome === "rejected" && html`
       <p class="muted">
-        If the break is agreed with the owners, run <code>metagate check --override "REASON"</code>. Overrides are audited.
+        If the break is agreed with the owners, run <code>metagate check --override "REASON"</code>.
+        ${" "}Overrides are audited.
       </p>`}`;
 }

@@ -12,6 +12,7 @@ const LAGGING_SECONDS = 60;
 const MOST_LETTERS = 10;
 
 const milliseconds = (seconds) => `${count((seconds * 1000).toPrecision(2))} ms`;
+const p99 = (buckets) => milliseconds(quantile(buckets, SLO_SHARE));
 
 const Figure = ({ value, unit, children }) => html`
   <p class="headline"><strong>${value}</strong> <span class="muted">${unit}</span> ${children}</p>`;
@@ -26,7 +27,7 @@ function Lately({ scrapes }) {
   if (first === last) return html`<p class="muted">Recent calls show after the next refresh</p>`;
   const buckets = between(first, last);
   const figure = total(buckets)
-    ? html`p99 ${milliseconds(quantile(buckets, SLO_SHARE))} of ${count(total(buckets))} <${Slo} buckets=${buckets} />`
+    ? html`p99 ${p99(buckets)} of ${count(total(buckets))} <${Slo} buckets=${buckets} />`
     : "no decisions";
   return html`<p>Last ${duration((last.at - first.at) / 1000)}: ${figure}</p>`;
 }
@@ -37,7 +38,7 @@ function latency(scrapes) {
   return html`
     ${total(buckets)
       ? html`
-        <${Figure} value=${milliseconds(quantile(buckets, SLO_SHARE))} unit="p99"><${Slo} buckets=${buckets} /><//>
+        <${Figure} value=${p99(buckets)} unit="p99"><${Slo} buckets=${buckets} /><//>
         <p>${percent(shareInTime(buckets))} of ${plural(total(buckets), "decision")} within ${slo}</p>
         <${Lately} scrapes=${scrapes} />`
       : html`<${Figure} value="–" unit="no decisions yet" />`}
@@ -87,7 +88,8 @@ const Letter = ({ id, acceptTime, format, sender, reason }) => html`
 
 export function DeadLetters({ number }) {
   const letters = useCall("IngestionService/ListDeadLetters", { pageSize: MOST_LETTERS });
-  const aside = number > MOST_LETTERS && html`<span class="muted">The oldest ${MOST_LETTERS} of ${count(number)}</span>`;
+  const aside = number > MOST_LETTERS
+    && html`<span class="muted">The oldest ${MOST_LETTERS} of ${count(number)}</span>`;
   return html`
     <${Part} title="Dead letters" aside=${aside} of=${letters} needs="the administrator role">
       ${({ deadLetters = [] }) => html`

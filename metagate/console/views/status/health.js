@@ -43,10 +43,12 @@ const scores = ({ scores = [], assets, sampled, warnings = [] }) => html`
       <p class="footnote">
         ${sampled ? "Estimated from a sample of" : "Of the"} ${plural(assets, "asset")} that you may see, once a minute.
       </p>`
-    : html`<${Empty} title="Nothing to score yet">Assets count once a crawl, a deploy or lineage has found them.<//>`}`;
+    : html`
+      <${Empty} title="Nothing to score yet">Assets count once a crawl, a deploy or lineage has found them.<//>`}`;
 
 export function Health({ health }) {
   const { assets, healthy } = health.data ?? {};
-  const aside = assets && html`<${Badge} tone=${healthy ? "good" : "bad"}>${healthy ? "Healthy" : "Needs attention"}<//>`;
+  const aside = assets && html`
+    <${Badge} tone=${healthy ? "good" : "bad"}>${healthy ? "Healthy" : "Needs attention"}<//>`;
   return html`<${Part} title="Catalog health" aside=${aside} of=${health} needs="the reader role">${scores}<//>`;
 }

@@ -59,7 +59,9 @@ export function Sources({ mounts, crawls, metrics }) {
       rows=${reply.mounts.map((mount) => html`<${Source} mount=${mount} crawls=${crawls.data} reads=${reads} />`)} />
     ${crawls.error && html`
       <p class="footnote">
-        ${isRefused(crawls) ? "Crawls are shown to administrators." : `Crawls could not be read: ${crawls.error.message}`}
+        ${isRefused(crawls)
+          ? "Crawls are shown to administrators."
+          : `Crawls could not be read: ${crawls.error.message}`}
       </p>`}`;
   const none = html`<${Empty} title="No sources">None is mounted, or none that you may see.<//>`;
   return html`
