@@ -17,6 +17,15 @@ Wanted = Mapping[str, tuple[MountSettings, Adapter[Any]]]
 log = logging.getLogger(__name__)
 
 
+def cases_of(mounts: Wanted) -> dict[str, Case]:
+    return {name: settings.case or adapter.case for name, (settings, adapter) in mounts.items()}
+
+
+def importing_of(mounts: Wanted) -> frozenset[str]:
+    """The folded names of the mounts whose sources' tags are enforced."""
+    return frozenset(fold(name) for name, (settings, _) in mounts.items() if settings.import_tags)
+
+
 class Mounts:
     """Used only from the serving loop."""
 

@@ -2,11 +2,13 @@
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from metagate.audit.log import DecisionLog
 from metagate.audit.records import ALLOWED, DENIED, ERROR, OUTCOMES, Record
 from metagate.catalog.caller import Caller
+from metagate.catalog.lens import Hidden
 from metagate.model import limits
 from metagate.model.errors import MetagateError, PermissionDenied
 from metagate.policy.decisions import Verdict
@@ -99,6 +101,19 @@ class Recorder:
         self._log.record(
             Record(time.time(), *names, action, resource, ERROR, revision, user, error=error.code)
         )
+
+    @contextmanager
+    def describing(self, caller: Caller, subject: Subject | None, name: str, revision: int) -> Iterator[None]:
+        """Record how the block's read of a name ends: allowed, hidden or failed."""
+        try:
+            yield
+        except MetagateError as error:
+            if isinstance(error, Hidden):
+                self.checked(caller, subject, "describe", name, False, revision)
+            elif subject:
+                self.failed(caller, subject.user, "describe", name, error, revision)
+            raise
+        self.checked(caller, subject, "describe", name, True, revision)
 
     def refused(self, caller: Caller, request: object, revision: int) -> None:
         """A call that its caller had no right to make. `request` is None if it was not even read."""

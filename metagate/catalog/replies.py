@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
 from metagate.cache.reader import Answer
 from metagate.catalog.lens import Hidden, Lens
 from metagate.catalog.requests import dialect_of
@@ -35,3 +37,9 @@ def write_origin(origin: Origin, answer: Answer[Any]) -> None:
     moment.seconds, moment.nanos = microseconds // 1_000_000, microseconds % 1_000_000 * 1_000
     if answer.stale:
         origin.stale = True
+
+
+def timestamp_of(seconds: float) -> Timestamp:
+    moment = Timestamp()
+    moment.FromMicroseconds(round(seconds * 1e6))
+    return moment

@@ -36,6 +36,13 @@ def path_of(name: str, field: str) -> Path:
     return parse_name(name)
 
 
+def require_text(field: str, text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise InvalidArgument(f"{field}: has {len(text):,} characters; the limit is {limit:,}")
+    if "\x00" in text:
+        raise InvalidArgument(f"{field}: holds a NUL character")
+
+
 def dialect_of(text: str) -> str:
     dialect = text.lower() or DIALECTS[0]
     if dialect not in DIALECTS:

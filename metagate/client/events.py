@@ -38,13 +38,7 @@ def list_events(
     request = api.ListEventsRequest(
         name=name, types=several(types), cursor=cursor, principal=principal, wait_seconds=wait_seconds
     )
-    return _Waiting("ListEvents", request, timeout)
-
-
-class _Waiting(Call[api.ListEventsResponse]):
-    @property
-    def prompt(self) -> bool:
-        return False
+    return Call("ListEvents", request, timeout)
 
 
 def watch_request(

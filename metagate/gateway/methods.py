@@ -14,6 +14,7 @@ from metagate.catalog.decision_history import DecisionHistory
 from metagate.catalog.events.watching import Watching
 from metagate.catalog.federation import Federation
 from metagate.catalog.gate.checking import Gate
+from metagate.catalog.gate.mode_calls import ModeCalls
 from metagate.catalog.governance.annotations import Annotations
 from metagate.catalog.governance.invalidations import Invalidations
 from metagate.catalog.governance.rollbacks import Rollbacks
@@ -24,6 +25,7 @@ from metagate.catalog.ingestion.intake import Intake
 from metagate.catalog.inventory.history import History
 from metagate.catalog.lineage.impact import Impact
 from metagate.catalog.meaning.calls import Definitions
+from metagate.catalog.offline.reconciling import Reconciliation
 from metagate.catalog.offline.snapshots import Snapshots
 from metagate.catalog.ownership.calls import Ownership
 from metagate.catalog.registration.assets import Registrations
@@ -76,7 +78,9 @@ class UseCases(NamedTuple):
     search: Search
     watching: Watching
     gate: Gate
+    modes: ModeCalls
     snapshots: Snapshots
+    offline: Reconciliation
     registry_imports: Imports
     ownership: Ownership
     trust: Trust
@@ -187,12 +191,12 @@ METHODS = (
     Method(_EVENT, "ListEvents", Role.READER, Lane.WATCHES, lambda use: use.watching.list_events),
     Method(_EVENT, "Watch", Role.READER, Lane.WATCHES, lambda use: use.watching.watch),
     Method(_GATE, "CheckChange", Role.READER, Lane.STORE, lambda use: use.gate.check_change),
-    Method(_GATE, "SetCompatibility", Role.READER, Lane.STORE, lambda use: use.gate.set_compatibility),
-    Method(_GATE, "ListCompatibility", Role.READER, Lane.STORE, lambda use: use.gate.list_compatibility),
+    Method(_GATE, "SetCompatibility", Role.READER, Lane.STORE, lambda use: use.modes.set_compatibility),
+    Method(_GATE, "ListCompatibility", Role.READER, Lane.STORE, lambda use: use.modes.list_compatibility),
     Method(_SNAPSHOT, "GetSnapshot", Role.READER, Lane.STORE, lambda use: use.snapshots.get_snapshot),
-    Method(_SNAPSHOT, "ReconcileChecks", Role.READER, Lane.STORE, lambda use: use.snapshots.reconcile_checks),
+    Method(_SNAPSHOT, "ReconcileChecks", Role.READER, Lane.STORE, lambda use: use.offline.reconcile_checks),
     Method(
-        _SNAPSHOT, "ListOfflineChecks", Role.READER, Lane.STORE, lambda use: use.snapshots.list_offline_checks
+        _SNAPSHOT, "ListOfflineChecks", Role.READER, Lane.STORE, lambda use: use.offline.list_offline_checks
     ),
     Method(
         _REGISTRY,

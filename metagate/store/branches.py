@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from sqlalchemy import func, select, tuple_
 
 from metagate.model.names import fold
-from metagate.store.records import key_part, key_prefix
+from metagate.store.records import LAST_CHARACTER, key_part, key_prefix
 from metagate.store.tables.inventory import assets
 from metagate.store.view import PAGE, View
 
-_LAST_CHARACTER = "\U0010ffff"
 _COLUMNS = assets.c
 
 
@@ -21,7 +20,7 @@ def listed_below(view: View, start: str, dull: Callable[[str], str]) -> Iterator
     """
     order, prefix = (_COLUMNS.key, _COLUMNS.id), key_prefix(fold(start))
     query = select(_COLUMNS.name, _COLUMNS.kind, _COLUMNS.witness, *order).order_by(*order).limit(PAGE)
-    query = query.where(_COLUMNS.witness != "", _COLUMNS.key < prefix + _LAST_CHARACTER)
+    query = query.where(_COLUMNS.witness != "", _COLUMNS.key < prefix + LAST_CHARACTER)
     rows = view.connection.execute(query.where(_COLUMNS.key >= prefix)).all()
     while rows:
         yield from (row[:3] for row in rows if row[0].startswith(start))
@@ -31,7 +30,7 @@ def listed_below(view: View, start: str, dull: Callable[[str], str]) -> Iterator
         later = query.where(_COLUMNS.key >= key, tuple_(*order) > (key, number))
         if branch := dull(name) if name.startswith(start) else "":
             if not start and key_part(fold(branch)) == fold(branch):
-                later = query.where(_COLUMNS.key > fold(branch) + _LAST_CHARACTER)
+                later = query.where(_COLUMNS.key > fold(branch) + LAST_CHARACTER)
             else:
                 later = later.where(func.substr(_COLUMNS.name, 1, len(branch)) != branch)
         rows = view.connection.execute(later).all()

@@ -9,13 +9,12 @@ from sqlalchemy import select
 
 from metagate.model.names import fold
 from metagate.store.batches import rows_among, run_among
-from metagate.store.records import key_prefix
+from metagate.store.records import LAST_CHARACTER, key_prefix
 from metagate.store.tables.graph import edges, reports
 from metagate.store.tables.inventory import assets, versions
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
 
-_LAST_CHARACTER = "\U0010ffff"
 # Of a table that thousands read, some of the readers tell enough.
 _EDGES_AT_MOST = 200
 
@@ -25,7 +24,7 @@ def ids_after(view: View, start: str, after: int, limit: int) -> list[int]:
     number = assets.c.id
     query = select(number)
     if prefix := key_prefix(fold(start)):
-        query = query.where(assets.c.key >= prefix, assets.c.key < prefix + _LAST_CHARACTER)
+        query = query.where(assets.c.key >= prefix, assets.c.key < prefix + LAST_CHARACTER)
         # Or the planner may go by the primary key, through the whole inventory, for one small namespace.
         return list(
             view.connection.scalars(query.where(number + 0 > after).order_by(number + 0).limit(limit))

@@ -2,10 +2,7 @@
 
 import errno
 import os
-import random
 import re
-import sqlite3
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -21,6 +18,7 @@ from sqlalchemy.pool import PoolProxiedConnection
 from metagate.model.errors import FailedPrecondition, MetagateError, NotReady, ResourceExhausted
 from metagate.model.secrets import redact
 from metagate.store.batches import run_among
+from metagate.store.sqlite import set_up_sqlite
 
 LOCK_SECONDS = 10
 
@@ -73,7 +71,10 @@ class Database:
         self._engine = create_engine(
             self._url, isolation_level="AUTOCOMMIT", pool_timeout=LOCK_SECONDS, pool_use_lifo=bool(self.file)
         )
-        (_set_up_sqlite if self.file else _set_up_postgresql)(self._engine)
+        if self.file:
+            set_up_sqlite(self._engine, LOCK_SECONDS)
+        else:
+            _set_up_postgresql(self._engine)
 
     def __str__(self) -> str:
         if self.file:
@@ -251,36 +252,6 @@ def _sqlite_insert(table: Table) -> str:
 def _was_dropped(error: DBAPIError) -> bool:
     """A connection that sat in the pool may have outlived its server. Silence is not waited for twice."""
     return error.connection_invalidated and _SILENT not in str(error.orig)
-
-
-def _set_up_sqlite(engine: Engine) -> None:
-    @event.listens_for(engine, "do_connect")
-    def connect(*_: Any) -> sqlite3.Connection:
-        # Only `create` makes the file, so that a deleted store does not come back as an empty one.
-        uri = f"{Path(str(engine.url.database)).absolute().as_uri()}?mode=rw"
-        connection = sqlite3.connect(uri, timeout=LOCK_SECONDS, uri=True, check_same_thread=False)
-        try:
-            _use_write_ahead_log(connection)
-            for pragma in ("synchronous = FULL", "fullfsync = ON"):
-                connection.execute(f"PRAGMA {pragma}")
-            connection.execute(f"PRAGMA journal_size_limit = {16 << 20}")
-        except sqlite3.Error:
-            connection.close()
-            raise
-        return connection
-
-
-def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """The change turns a read lock into a write lock, for which SQLite never waits by itself."""
-    deadline = time.monotonic() + LOCK_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
-                raise
-        time.sleep(random.uniform(0.001, 0.02))
 
 
 def _set_up_postgresql(engine: Engine) -> None:

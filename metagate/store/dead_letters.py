@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, func, select
 
 from metagate.store.batches import rows_among
 from metagate.store.inbox import Event
+from metagate.store.records import storable
 from metagate.store.tables.inbox import dead_letters as table
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
@@ -32,7 +33,7 @@ class Letter(NamedTuple):
     @classmethod
     def of(cls, event: Event, time: float, reason: str) -> "Letter":
         data = zlib.compress(event.data, 1)
-        sender, reason = (text.replace("\x00", "\ufffd") for text in (event.sender, reason[:_REASON_LENGTH]))
+        sender, reason = (storable(text) for text in (event.sender, reason[:_REASON_LENGTH]))
         return cls(0, len(data), time, event.format, sender, reason, data)
 
     def event(self) -> Event:

@@ -8,7 +8,7 @@ from sqlalchemy import delete, select, tuple_, update
 from metagate.model.names import fold
 from metagate.store.batches import rows_among
 from metagate.store.inventory import id_of
-from metagate.store.records import key_part, key_prefix
+from metagate.store.records import LAST_CHARACTER, key_part, key_prefix
 from metagate.store.tables.definitions import confirmations, definitions
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
@@ -22,7 +22,6 @@ PENDING, IN_FORCE, REPLACED, REJECTED, SUPERSEDED, WITHDRAWN = STATES = (
     "withdrawn",
 )
 
-_LAST_CHARACTER = "\U0010ffff"
 _AT_ONCE = 200
 
 Place = tuple[int, str]
@@ -118,7 +117,7 @@ def current_of_assets(view: View, ids: Iterable[int]) -> Iterator[Defined]:
 def defined_near(view: View, name: str, states: Collection[str], after: Position | None) -> Iterator[Defined]:
     """Those whose names start so, whatever their case. Some others may come too."""
     prefix = key_prefix(fold(name))
-    query = _DEFINED.where(_COLUMNS.key >= prefix, _COLUMNS.key < prefix + _LAST_CHARACTER)
+    query = _DEFINED.where(_COLUMNS.key >= prefix, _COLUMNS.key < prefix + LAST_CHARACTER)
     query = query.where(_COLUMNS.state.in_(states)).order_by(*_ORDER).limit(_AT_ONCE)
     while True:
         later = query.where(_COLUMNS.key >= after[0], tuple_(*_ORDER) > after) if after else query

@@ -12,15 +12,13 @@ from sqlalchemy import bindparam, delete, func, select, tuple_
 
 from metagate.model.names import fold
 from metagate.store.batches import rows_among, run_among
-from metagate.store.records import key_part, key_prefix
+from metagate.store.records import LAST_CHARACTER, key_part, key_prefix
 from metagate.store.tables.inventory import assets, sightings, versions
 from metagate.store.transaction import Transaction
 from metagate.store.view import PAGE, View
 
 EPOCH = "inventory epoch"
 """The mark that changes when a restore replaces the inventory, and with it every sequence."""
-
-_LAST_CHARACTER = "\U0010ffff"
 
 
 class Listed(NamedTuple):
@@ -66,7 +64,7 @@ def listed_since(view: View, sequence: int, limit: int) -> list[Listed]:
 def listed_near(view: View, name: str) -> Iterator[Listed]:
     """Those whose names start so, whatever their case. Some others may come too."""
     prefix, order = key_prefix(fold(name)), (assets.c.key, assets.c.id)
-    query = _LISTED.add_columns(assets.c.key).where(assets.c.key < prefix + _LAST_CHARACTER)
+    query = _LISTED.add_columns(assets.c.key).where(assets.c.key < prefix + LAST_CHARACTER)
     query = query.order_by(*order).limit(PAGE)
     rows = view.connection.execute(query.where(assets.c.key >= prefix)).all()
     while rows:
@@ -124,12 +122,6 @@ def add_versions(transaction: Transaction, new: Sequence[Version]) -> None:
 
 def last_version_sequence(view: View) -> int:
     return view.connection.scalar(select(func.max(versions.c.sequence))) or 0
-
-
-def versions_since(view: View, sequence: int, limit: int) -> list[Version]:
-    """Of all assets, oldest first."""
-    query = select(versions).where(versions.c.sequence > sequence).order_by(versions.c.sequence)
-    return list(map(Version._make, view.connection.execute(query.limit(limit))))
 
 
 def versions_of(view: View, asset: int, newest: int | None, limit: int) -> list[Version]:

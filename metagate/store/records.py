@@ -6,6 +6,9 @@ from typing import NamedTuple
 SERVER = "metagate"
 """The caller of what the server does by itself."""
 
+LAST_CHARACTER = "\U0010ffff"
+"""After a prefix, it ends the range of the keys that start so."""
+
 _KEY_PART_LENGTH = 200
 
 
@@ -72,3 +75,8 @@ def key_prefix(text: str) -> str:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def storable(text: str) -> str:
+    """PostgreSQL's text cannot hold a NUL."""
+    return text.replace("\x00", "\ufffd")

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from sqlalchemy import Table, delete, func, select
 
 from metagate.store.batches import rows_among
+from metagate.store.records import LAST_CHARACTER
 from metagate.store.tables.registry import clients, references, schemas, subjects, versions
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
 
 # A restore leaves marks as they are, so not even that brings an id back.
 _LAST_ID = "registry last id"
-_LAST_CHARACTER = "\U0010ffff"
 
 
 class SchemaRow(NamedTuple):
@@ -77,7 +77,7 @@ def versions_with(view: View, number: int) -> list[VersionRow]:
 def versions_under(view: View, prefix: str) -> list[VersionRow]:
     """Of the subjects whose names start so."""
     name = versions.c.subject
-    return _versions(view, (name >= prefix) & (name < prefix + _LAST_CHARACTER))
+    return _versions(view, (name >= prefix) & (name < prefix + LAST_CHARACTER))
 
 
 def referrers(view: View, name: str, number: int) -> list[VersionRow]:

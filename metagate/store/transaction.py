@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, select, update
 
 from metagate.store import tables
 from metagate.store.database import Database
-from metagate.store.records import Edit, Intent, Position
+from metagate.store.records import Edit, Intent, Position, storable
 from metagate.store.view import PAGE, View
 
 # What a row of the log takes beside its texts, roughly.
@@ -32,6 +32,11 @@ class Transaction(View):
         """Set it to get a revision even with no edit."""
         self._time = time.time()
         self._size = _ROW_BYTES
+
+    @property
+    def author(self) -> str:
+        """As entries and the audit of writes name them."""
+        return storable(self.intent.principal or self.intent.caller)
 
     def repeats(self) -> int | None:
         """The revision of the write that this one is a repeat of."""
@@ -64,8 +69,7 @@ class Transaction(View):
         """Append to the log, and move `position` there."""
         if self.logged:
             self.position = Position(self.revision, secrets.randbits(63))
-            # PostgreSQL's text cannot hold a NUL.
-            texts = [text.replace("\x00", "\ufffd") for text in self.intent]
+            texts = list(map(storable, self.intent))
             row = (*self.position, self._time, *texts, self.edit_count, self._size + sum(map(len, texts)))
             self.database.insert(self.connection, tables.changes, [row])
             self.move_head(self.position)
@@ -81,11 +85,7 @@ class Transaction(View):
             for start in range(0, len(doomed), PAGE):
                 some = table.c.key.in_(doomed[start : start + PAGE])
                 self.connection.execute(delete(table).where(table.c.kind == kind, some))
-        made = (
-            self.revision,
-            (self.intent.principal or self.intent.caller).replace("\x00", "\ufffd"),
-            self._time,
-        )
+        made = self.revision, self.author, self._time
         rows = [(kind, key, after, *made) for kind, key, _, after in edits if after is not None]
         self.database.insert(self.connection, table, rows)
 

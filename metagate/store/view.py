@@ -7,11 +7,10 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, func, select
 
 from metagate.store import tables
-from metagate.store.records import Change, Edit, Entry, Intent, Position
+from metagate.store.records import LAST_CHARACTER, Change, Edit, Entry, Intent, Position
 
 # Reading a page holds the interpreter for about a millisecond.
 PAGE = 500
-_LAST_CHARACTER = "\U0010ffff"
 
 _COLUMNS = tables.entries.c
 _VALUES = select(_COLUMNS.key, _COLUMNS.value).where(_COLUMNS.kind == bindparam("kind"))
@@ -59,7 +58,7 @@ class View:
         table = tables.entries
         query = select(table).where(table.c.kind == kind).order_by(table.c.key).limit(PAGE)
         if prefix:
-            query = query.where(table.c.key < prefix + _LAST_CHARACTER)
+            query = query.where(table.c.key < prefix + LAST_CHARACTER)
         start = table.c.key > after if after and after >= prefix else table.c.key >= prefix
         while rows := self.connection.execute(query.where(start)).all():
             yield from map(Entry._make, rows)

@@ -111,3 +111,10 @@ def small_disk():
             return Path(folder)
 
         yield mount
+
+
+@pytest.fixture
+def store(store_url):
+    with open_store(store_url) as opened:
+        opened.set_up()
+        yield opened

@@ -14,9 +14,9 @@ from metagate.catalog.classification.spread import Spread
 from metagate.catalog.inventory.sightings import LINEAGE
 from metagate.catalog.jobs.site import Site
 from metagate.catalog.links import catalogs_of
+from metagate.catalog.paths import folded_path
 from metagate.catalog.state.entries import IMPORTS, PROPAGATED_TAGS, key_of, text_of
 from metagate.catalog.state.labels import Labels
-from metagate.catalog.state.pictures import folded_path
 from metagate.catalog.state.tailing import PROPAGATE
 from metagate.model.names import Path, fold, format_name
 from metagate.store import graph, inventory

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from metagate.catalog.jobs.origin import is_nameable
+from metagate.catalog.paths import is_nameable
 from metagate.catalog.state.entries import (
     PROPAGATED_TAGS,
     SAMPLED_TAGS,

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
 
 from metagate.catalog.classification.origins import Origins
+from metagate.catalog.paths import fixed_part
 from metagate.catalog.state import entries
 from metagate.catalog.state.entries import KINDS, Annotation, StoredLink
 from metagate.model.names import Path, fold, parse_name
 from metagate.policy.index import PolicyIndex
 from metagate.policy.links import targets_of
-from metagate.policy.patterns import has_wildcards
 from metagate.policy.rules import Placement
 from metagate.policy.stored import StoredClassifier, StoredTags
 from metagate.store.records import Edit
@@ -59,8 +58,7 @@ def _effects(kind: str, text: str, origins: Origins) -> Iterator[tuple[Path, str
     else:
         for part in [value.compile()] if isinstance(value, StoredTags) else value.parts():
             if isinstance(part, Placement):
-                literal = takewhile(lambda segment: not has_wildcards(segment), part.resource)
-                path = tuple(map(fold, literal))
+                path = tuple(map(fold, fixed_part(part.resource)))
                 yield from ((path, tag, False) for tag in part.tags if origins.propagates(tag))
         if isinstance(value, Annotation):
             yield from ((parse_name(fold(value.name)), tag, True) for tag in value.stopped)

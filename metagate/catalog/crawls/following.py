@@ -12,9 +12,10 @@ from metagate.catalog.crawls.reading import MOST_RETRIED, Reading, SourceDown
 from metagate.catalog.crawls.reconciling import Survey
 from metagate.catalog.jobs.asking import Asker
 from metagate.catalog.jobs.feed import Save
-from metagate.catalog.jobs.origin import COMPARING_FEEDS, Origin, is_nameable
+from metagate.catalog.jobs.origin import COMPARING_FEEDS, Origin
 from metagate.catalog.jobs.waiting import wait_for_event
 from metagate.catalog.jobs.walking import LEAVES
+from metagate.catalog.paths import is_nameable
 from metagate.catalog.trust.commits import Seen
 from metagate.model.names import Path, format_name, parse_name
 from metagate.store.usage import most_used

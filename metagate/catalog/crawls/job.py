@@ -17,7 +17,7 @@ from metagate.catalog.jobs.asking import Asker, Pace
 from metagate.catalog.jobs.attempts import Attempts
 from metagate.catalog.jobs.feed import Feed, Save
 from metagate.catalog.jobs.origin import Origin
-from metagate.catalog.jobs.waiting import until_one_ends, wait_for_event
+from metagate.catalog.jobs.waiting import until_one_ends, wait_for_event, wait_for_policy
 from metagate.catalog.jobs.walking import MOST_THREADS
 from metagate.catalog.source import Source
 from metagate.model.errors import MetagateError, Unavailable
@@ -31,14 +31,12 @@ LONGEST_RETRY_SECONDS = 30.0
 FEED_PATIENCE_SECONDS = 3.0
 # How long the outcome of a requested crawl stays on show for whoever asked.
 SHOWN_SECONDS = 2.0
-_POLICY_POLL_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
 
 
 async def crawl(origin: Origin, store: Store, attempts: Attempts, bell: Bell) -> None:
-    while not (await asyncio.to_thread(store.position)).revision:
-        await asyncio.sleep(_POLICY_POLL_SECONDS)
+    await wait_for_policy(store)
     with ExitStack() as stack:
         crawler = _Crawler(origin, store, attempts, stack)
         stack.enter_context(bell.ringing(crawler.woken))

@@ -13,7 +13,7 @@ from metagate.model.names import fold
 from metagate.store import crawls
 from metagate.store.crawls import Crawled, Standing
 from metagate.store.inventory import id_of
-from metagate.store.records import Intent
+from metagate.store.records import Intent, storable
 from metagate.store.store import Store
 from metagate.store.transaction import Transaction
 from metagate.store.view import PAGE, View
@@ -110,7 +110,7 @@ class Ledger:
         rows, assets = [], {one.value.name: one.value.asset for one in found}
         for one in found:
             name, parent, _, digest, grade, _ = one.value
-            kind = one.kind.replace("\x00", "\ufffd")
+            kind = storable(one.kind)
             rows.append(
                 Crawled(id_of(name), id_of(parent), self._mount, name, kind, digest, +grade, one.time)
             )

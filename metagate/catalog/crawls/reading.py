@@ -8,8 +8,8 @@ from metagate.catalog.crawls.ledger import Ledger
 from metagate.catalog.crawls.portraits import Portrait, portray
 from metagate.catalog.crawls.progress import Progress
 from metagate.catalog.jobs.asking import Asker
-from metagate.catalog.jobs.origin import is_nameable
 from metagate.catalog.jobs.walking import LEAVES, MOST_THREADS, Children, Found, Walk
+from metagate.catalog.paths import is_nameable
 from metagate.catalog.trust.commits import Seen
 from metagate.model.errors import MetagateError, NotFound, SourceRefused
 from metagate.model.names import Path, format_name

@@ -44,9 +44,6 @@ class Crawls:
         found = [_crawl(mount, stored.get(fold(mount)) or Standing(mount)) for mount in self._crawled()]
         return api.ListCrawlsResponse(crawls=found)
 
-    def close(self) -> None:
-        pass
-
     def _crawled(self) -> list[str]:
         return [mount.name for mount in self._serving.mounts if mount.settings.crawl]
 

@@ -7,10 +7,7 @@ from copy import copy
 from metagate.catalog.caller import Caller
 from metagate.catalog.links import learn_links
 from metagate.catalog.mount import Mount
-from metagate.catalog.principals import Principals
-from metagate.catalog.recorder import Recorder
 from metagate.catalog.serving import Serving
-from metagate.catalog.state.live import LiveState
 from metagate.catalog.state.pictures import Picture
 from metagate.model.errors import Unavailable
 from metagate.model.names import Path, fold, format_name
@@ -26,13 +23,11 @@ DENIED = Verdict(False, (), (), "", ())
 
 
 class Judges:
-    def __init__(
-        self, state: LiveState, principals: Principals, recorder: Recorder, serving: Serving
-    ) -> None:
+    def __init__(self, serving: Serving) -> None:
         self.serving = serving
-        self.state = state
-        self.recorder = recorder
-        self._principals = principals
+        self.state = serving.state
+        self.recorder = serving.recorder
+        self._principals = serving.principals
 
     async def open(self, caller: Caller, user: str, groups: Iterable[str], *, shadow: bool) -> "Judge":
         """For a caller that may speak for `user`. Raises `NotReady`."""

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Collection, Iterable
-from itertools import takewhile
 
 from metagate.catalog.events.interests import Interest
 from metagate.catalog.events.pages import Item
@@ -13,16 +12,15 @@ from metagate.catalog.events.records import (
     TAG_ADDED,
     Reach,
     put_changes,
-    shared_start,
 )
+from metagate.catalog.inventory.viewing import without_columns
+from metagate.catalog.paths import fixed_part, shared_start
 from metagate.catalog.serving import Serving
 from metagate.catalog.state.pictures import Picture
 from metagate.compatibility.differences import schema_changes
-from metagate.model.errors import Unavailable
 from metagate.model.kinds import TABLE
 from metagate.model.names import Path, format_name, parse_name
 from metagate.policy.governing import governs_all
-from metagate.policy.patterns import has_wildcards
 from metagate.policy.question import Subject
 from metagate.policy.visibility import may_list, permits, permitted_columns
 from metagate.v1.events_pb2 import Event
@@ -40,7 +38,7 @@ class Audience:
         self._picture = picture
         self._index = picture.index
         self._subject = subject
-        self._require_tags = serving.state.require_tags
+        self._state = serving.state
         self._mount_of = serving.mounts.holding
         self._engine = engine
         self._now = time.time()
@@ -68,7 +66,7 @@ class Audience:
         return interest.wants(event.type, scopes, spanning=True)
 
     def _show_tags(self, event: Event, item: Item) -> bool:
-        path = tuple(takewhile(lambda segment: not has_wildcards(segment), item.paths[0]))
+        path = fixed_part(item.paths[0])
         # A pattern is policy, and spells out names that may be hidden.
         if not (self._governs(path) if item.record.pattern else self._describes(path)):
             return False
@@ -91,7 +89,9 @@ class Audience:
                 hidden |= types.keys() - set(self._columns(path, types))
             # Compared anew, or a position would count the hidden columns.
             del event.changes[:]
-            put_changes(event, schema_changes(_without(before, hidden), _without(after, hidden)))
+            put_changes(
+                event, schema_changes(without_columns(before, hidden), without_columns(after, hidden))
+            )
             if hidden and not (event.changes or event.truncated):
                 return False
         whole = not (item.schemas and all(change.column for change in event.changes))
@@ -146,11 +146,7 @@ class Audience:
         return (mount is None or mount.shows(path, TABLE)) and self._describes(path)
 
     def _describes(self, path: Path) -> bool:
-        if not path:
-            return False
-        try:
-            self._require_tags(self._picture, path)
-        except Unavailable:
+        if not path or self._state.layout.lacks_tags(self._picture, path):
             return False
         return permits(self._index, self._subject, "describe", path, self._now)
 
@@ -164,10 +160,3 @@ class Audience:
         while path and not may_list(self._index, self._subject, path, self._now):
             path = path[:-1]
         return path
-
-
-def _without(asset: Asset, hidden: Collection[str]) -> Asset:
-    return Asset(
-        columns=[column for column in asset.columns if column.name not in hidden],
-        partition_keys=[key for key in asset.partition_keys if key not in hidden],
-    )

@@ -93,10 +93,7 @@ class _Courier:
         try:
             while True:
                 page = await self._tail.page(cursor)
-                if any(
-                    interest.wants(item.event.type, item.paths, spanning=bool(item.record.scopes))
-                    for item in page.items
-                ):
+                if any(map(interest.wants_item, page.items)):
                     return True
                 if not page.items:
                     return cursor != place.cursor and time.monotonic() > self._save_passed_at
@@ -134,7 +131,7 @@ class _Courier:
                     place = await self._after_loss(place)
                     break
                 for item in items:
-                    if interest.wants(item.event.type, item.paths, spanning=bool(item.record.scopes)):
+                    if interest.wants_item(item):
                         place = await self._send(session, item.event, place)
                         quiet_at = time.monotonic() + LINGER_SECONDS
                     else:

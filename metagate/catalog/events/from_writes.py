@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import takewhile
 from typing import Any
 
-from metagate.catalog.events.records import POLICY_CHANGED, TAG_ADDED, Record, shared_start
+from metagate.catalog.events.records import POLICY_CHANGED, TAG_ADDED, Record
 from metagate.catalog.inventory.sightings import read_assets
 from metagate.catalog.lineage.names import Names
+from metagate.catalog.paths import fixed_part, shared_start
 from metagate.catalog.state.entries import (
     ANNOTATIONS,
     FILE_KINDS,
@@ -25,7 +25,7 @@ from metagate.catalog.state.entries import (
     key_of,
 )
 from metagate.model.names import Path, fold, format_name, parse_name
-from metagate.policy.patterns import format_pattern, has_wildcards, parse_pattern
+from metagate.policy.patterns import format_pattern, parse_pattern
 from metagate.store import events
 from metagate.store.events import Write
 from metagate.store.inventory import id_of
@@ -81,11 +81,11 @@ def _of_tags(view: View, write: Write, names: Names) -> Iterator[Record]:
     edits = events.edits_among(view, write.revision, _TAG_KINDS)
     added = _added_tags(edits, cache(partial(_is_first_import, view, write.revision)))
     if len(added) > MOST_TAGGED:
-        yield spanning(_event(TAG_ADDED, write, truncated=True), {_fixed(path) for path, _ in added})
+        yield spanning(_event(TAG_ADDED, write, truncated=True), {fixed_part(path) for path, _ in added})
         return
     columns_of = cache(partial(_columns, view, names))
     for (path, column), tags in added.items():
-        pattern = _fixed(path) != path
+        pattern = fixed_part(path) != path
         name = format_pattern(path) if pattern else format_name(path)
         own = columns_of(path) if column else {}
         # Lineage folds a column's name, and writes a field as `column.field`.
@@ -104,11 +104,7 @@ def _values(edit: Edit) -> Iterator[Any]:
 
 
 def _scope(value: object) -> Path:
-    return _fixed(parse_pattern(getattr(value, "resource", "")))
-
-
-def _fixed(pattern: Path) -> Path:
-    return tuple(takewhile(lambda segment: not has_wildcards(segment), pattern))
+    return fixed_part(parse_pattern(getattr(value, "resource", "")))
 
 
 def _added_tags(edits: Iterable[Edit], is_first_import: Callable[[str], bool]) -> dict[Place, set[str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from metagate.catalog.events.pages import Item
 from metagate.catalog.events.records import POLICY_CHANGED, TAG_ADDED, TYPES
 from metagate.catalog.lineage.names import Names
 from metagate.formats.fields import named, suggest
@@ -22,6 +23,9 @@ class Interest:
             case is Case.SENSITIVE and (fold(mount),) == self._folded[:1]
             for mount, case in names.cases.items()
         )
+
+    def wants_item(self, item: Item) -> bool:
+        return self.wants(item.event.type, item.paths, spanning=bool(item.record.scopes))
 
     def wants(self, kind: str, paths: Sequence[Path], *, spanning: bool = False) -> bool:
         """The paths of a `spanning` event stand for unnamed ones below them."""

@@ -1,11 +1,9 @@
 """An event as it is stored, with what tells who may see which part. Later releases must read it."""
 
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
 
 import msgspec
 
-from metagate.model.names import Path
 from metagate.v1.events_pb2 import Event
 from metagate.v1.model_pb2 import SchemaChange
 
@@ -82,8 +80,3 @@ def put_changes(event: Event, changes: Iterable[SchemaChange]) -> None:
             event.truncated = True
             break
         event.changes.append(change)
-
-
-def shared_start(paths: Iterable[Path]) -> Path:
-    columns = takewhile(lambda segments: len(set(segments)) == 1, zip(*paths, strict=False))
-    return tuple(segments[0] for segments in columns)

@@ -133,11 +133,6 @@ class Watching:
 
 def _sift(items: Sequence[Item], interest: Interest, audience: Audience | None) -> list[api.Event]:
     # An event about many names is matched by its visible part, or a name could be probed.
-    wanted = (
-        item
-        for item in items
-        if (audience and item.record.scopes)
-        or interest.wants(item.event.type, item.paths, spanning=bool(item.record.scopes))
-    )
+    wanted = (item for item in items if (audience and item.record.scopes) or interest.wants_item(item))
     shown = (audience.shown(item, interest) if audience else item.event for item in wanted)
     return [event for event in shown if event is not None]

@@ -3,15 +3,14 @@
 from metagate.catalog.caller import Caller
 from metagate.catalog.gate.baselines import baseline_of
 from metagate.catalog.gate.judging import add_consumers
-from metagate.catalog.gate.mode_calls import ModeCalls
 from metagate.catalog.gate.overrides import may_override, read_reason, record_override
 from metagate.catalog.gate.present import SourceDown, exists, present_baseline
 from metagate.catalog.gate.threads import aside, with_view
-from metagate.catalog.lens import Hidden
 from metagate.catalog.requests import path_of
+from metagate.catalog.serving import Serving
 from metagate.compatibility.proposals import SQL, assess, require_sound, unjudged
 from metagate.compatibility.verdicts import COMPATIBLE, OVERRIDDEN, conclude
-from metagate.model.errors import InvalidArgument, MetagateError, NotFound, PermissionDenied
+from metagate.model.errors import InvalidArgument, NotFound, PermissionDenied
 from metagate.model.names import Path, parse_name
 from metagate.policy.question import Subject
 from metagate.store.transaction import Transaction
@@ -21,7 +20,10 @@ from metagate.v1.verdict_pb2 import Baseline, ChangeVerdict
 _NEW = "It does not exist yet, so there was nothing to compare with."
 
 
-class Gate(ModeCalls):
+class Gate:
+    def __init__(self, serving: Serving) -> None:
+        self._serving = serving
+
     async def check_change(self, request: api.CheckChangeRequest, caller: Caller) -> api.CheckChangeResponse:
         serving = self._serving
         subject = serving.principals.optional(request, caller)
@@ -30,17 +32,11 @@ class Gate(ModeCalls):
         reason = read_reason(request.override_reason) if request.override_reason else ""
         revision = (await serving.state.at_least(0, caller.deadline)).position.revision
         try:
-            verdict = await self._verdict(request, subject, path, caller.deadline)
-        except MetagateError as error:
-            if isinstance(error, Hidden):
-                serving.recorder.checked(caller, subject, "describe", request.name, False, revision)
-            elif subject:
-                serving.recorder.failed(caller, subject.user, "describe", request.name, error, revision)
-            if isinstance(error, NotFound):
-                hint = "" if request.drop or request.allow_new else "; if it is new, say so with --allow-new"
-                raise NotFound(f"{request.name} was not found{hint}") from None
-            raise
-        serving.recorder.checked(caller, subject, "describe", request.name, True, revision)
+            with serving.recorder.describing(caller, subject, request.name, revision):
+                verdict = await self._verdict(request, subject, path, caller.deadline)
+        except NotFound:
+            hint = "" if request.drop or request.allow_new else "; if it is new, say so with --allow-new"
+            raise NotFound(f"{request.name} was not found{hint}") from None
         # Trino does not say what an ALTER changes, so even a compatible one has to be announced to its door.
         if not reason or (verdict.outcome == COMPATIBLE and not _alters(verdict)):
             return api.CheckChangeResponse(verdict=verdict)

@@ -56,11 +56,9 @@ class ModeCalls:
 
         def shows(setting: Setting) -> bool:
             below = parse_name(setting[1].name)
-            with suppress(Unavailable):
-                if authority.subject:
-                    serving.state.require_tags(lens.picture, below)
-                return lens.describes(below)
-            return False
+            if authority.subject and serving.state.layout.lacks_tags(lens.picture, below):
+                return False
+            return lens.describes(below)
 
         def read(view: View) -> api.ListCompatibilityResponse:
             found = list(islice(filter(shows, settings_below(view, path)), MOST_LISTED + 1))

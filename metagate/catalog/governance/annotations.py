@@ -10,6 +10,12 @@ from msgspec.structs import asdict, replace
 from metagate.catalog.caller import Caller
 from metagate.catalog.classification.dry_runs import dry_run
 from metagate.catalog.governance.authority import Authority
+from metagate.catalog.governance.tag_origins import (
+    dismiss_sampled,
+    given_elsewhere,
+    may_propagate,
+    release_kept,
+)
 from metagate.catalog.governance.writer import authorship_of, require_version
 from metagate.catalog.lineage.sight import Sight
 from metagate.catalog.ownership.teams import read_teams
@@ -17,8 +23,6 @@ from metagate.catalog.requests import path_of
 from metagate.catalog.serving import Serving
 from metagate.catalog.state.entries import (
     ANNOTATIONS,
-    SAMPLED_TAGS,
-    SOURCE_TAGS,
     Annotation,
     key_of,
     keys_at,
@@ -30,15 +34,8 @@ from metagate.model.errors import FailedPrecondition, InvalidArgument
 from metagate.model.names import Case, Path, fold, format_name
 from metagate.policy.doubts import about_columns, about_names, about_resource
 from metagate.policy.facts import Facts
-from metagate.policy.patterns import format_pattern
 from metagate.policy.rules import (
-    FROM_API,
     FROM_FILE,
-    FROM_LINEAGE,
-    FROM_REGISTRATION,
-    FROM_SAMPLE,
-    FROM_SOURCE,
-    with_parents,
 )
 from metagate.policy.schema import read_owner, read_tag
 from metagate.store.records import Entry
@@ -49,13 +46,6 @@ from metagate.v1 import governance_pb2 as api
 CERTIFICATIONS = ("certified", "deprecated", "draft")
 
 _FIELDS = ("description", "owner", "domain", "sla", "on_call", "retention", "certification")
-_ORIGINS = {
-    FROM_FILE: "a policy file",
-    FROM_API: "SetTags",
-    FROM_SOURCE: "the source",
-    FROM_REGISTRATION: "a registration",
-    FROM_SAMPLE: "a sample",
-}
 # A thread of its own, so that previews wait for each other and hold up no other call.
 _PREVIEWING = ThreadPoolExecutor(1, "tag-preview")
 
@@ -84,16 +74,16 @@ class Annotations:
             if removed or stopped or resumed:
                 raise InvalidArgument("a dry run takes only tags to add")
             return await self._preview(authority, path, request.column, added)
-        elsewhere = _given_elsewhere(authority, path, request.column)
+        elsewhere = given_elsewhere(authority, path, request.column)
         still = [
             f'the policy\'s "propagate" does not cover the tag "{tag}", so for now the stop does nothing'
             for tag in sorted(stopped)
-            if not _may_propagate(tag, authority.picture.propagating)
+            if not may_propagate(tag, authority.picture.propagating)
         ]
 
         def change(old: Annotation, transaction: Transaction) -> Annotation:
-            kept = _release_kept(transaction, old, removed)
-            released = kept | _dismiss_sampled(transaction, old, removed)
+            kept = release_kept(transaction, old, removed)
+            released = kept | dismiss_sampled(transaction, old, removed)
             for tag in sorted((removed & elsewhere.keys()) - kept):
                 if tag not in old.tags and tag not in released:
                     raise FailedPrecondition(
@@ -266,48 +256,3 @@ def _owned_by_file(authority: Authority, path: Path) -> bool:
     facts = Facts(authority.picture.index, path)
     here = (one for one in facts.cover.ownerships if len(one.resource) == len(path))
     return any(one.origin == FROM_FILE and facts.grants_by(one) for one in here)
-
-
-def _given_elsewhere(authority: Authority, path: Path, column: str) -> dict[str, str]:
-    """The tags that apply there by other means than its own annotation, each with its origin."""
-    index = authority.picture.index
-    found = {tag: "a classifier" for _, tag in index.classifiers.infer(column, "")} if column else {}
-    facts = Facts(index, path)
-    for carrier, one in facts.placements([column]):
-        here = len(one.resource) == len(path) and (carrier or "") == column
-        spelled = not facts.sensitive or (one.resource, one.column or "") == (path, column)
-        if one.origin == FROM_LINEAGE:
-            found = dict.fromkeys(one.tags, "lineage; stop it here, or remove it where it began") | found
-        elif not ((one.origin == FROM_SAMPLE and here) or (one.origin == FROM_API and here and spelled)):
-            found.update(
-                dict.fromkeys(one.tags, f"{_ORIGINS[one.origin]}, on {format_pattern(one.resource)}")
-            )
-    return found
-
-
-def _may_propagate(tag: str, propagating: frozenset[str]) -> bool:
-    return tag in with_parents(propagating) or not propagating.isdisjoint(with_parents([tag]))
-
-
-def _dismiss_sampled(transaction: Transaction, place: Annotation, tags: set[str]) -> set[str]:
-    """Remove tags that samples gave, for good, and give those."""
-    dismissed: set[str] = set()
-    for entry, old in (
-        list(SAMPLED_TAGS.under(transaction, keys_at(place.name, place.column))) if tags else ()
-    ):
-        dismissed |= (some := tags.intersection(old.tags))
-        new = replace(
-            old, tags=tuple(sorted(set(old.tags) - some)), dismissed=tuple(sorted(some.union(old.dismissed)))
-        )
-        transaction.put(SAMPLED_TAGS.name, {entry.key: text_of(new)})
-    return dismissed
-
-
-def _release_kept(transaction: Transaction, place: Annotation, tags: set[str]) -> set[str]:
-    """Remove imported tags that only an earlier asset of this name had, and give those."""
-    released: set[str] = set()
-    for entry, old in list(SOURCE_TAGS.under(transaction, keys_at(place.name, place.column))) if tags else ():
-        released |= tags.intersection(old.kept)
-        new = replace(old, kept=tuple(tag for tag in old.kept if tag not in tags))
-        transaction.put(SOURCE_TAGS.name, {entry.key: text_of(new) if new.tags or new.kept else None})
-    return released

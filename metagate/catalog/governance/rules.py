@@ -2,7 +2,7 @@
 
 import asyncio
 import heapq
-from itertools import islice, takewhile
+from itertools import islice
 
 from metagate.catalog.caller import Caller
 from metagate.catalog.governance.authority import Authority
@@ -10,12 +10,12 @@ from metagate.catalog.governance.rule_messages import read_rule, rule_message
 from metagate.catalog.governance.writer import Writer, authorship_of, require_version
 from metagate.catalog.mounts import Mounts
 from metagate.catalog.paging import page_size, read_token, write_token
+from metagate.catalog.paths import fixed_part, folded_path, shared_start
 from metagate.catalog.state.entries import FILE_RULES, RULES, key_of, text_of
-from metagate.catalog.state.pictures import folded_path
 from metagate.model import limits
 from metagate.model.errors import FailedPrecondition, InvalidArgument, NotFound, PermissionDenied
 from metagate.model.names import Path, fold, format_name
-from metagate.policy.patterns import has_wildcards, parse_pattern
+from metagate.policy.patterns import parse_pattern
 from metagate.policy.stored import StoredRule
 from metagate.store.records import key_part
 from metagate.store.transaction import Transaction
@@ -49,9 +49,7 @@ class Rules:
                 require_version(f'the rule "{rule.id}"', present.get(key), expected.get(rule.id))
             transaction.put(RULES.name, {key: text_of(rule) for key, rule in rules.items()})
 
-        scopes = map(_scope, rules.values())
-        shared = takewhile(lambda segments: len(set(segments)) == 1, zip(*scopes, strict=False))
-        resource = format_name(segments[0] for segments in shared)
+        resource = format_name(shared_start(map(_scope, rules.values())))
         revision = await self._writer.write(request, authority, "put_rules", resource, work)
         return api.PutRulesResponse(revision=revision, warnings=warnings)
 
@@ -129,8 +127,7 @@ def _read_rules(
 
 
 def _scope(rule: StoredRule) -> Path:
-    """The nearest name above all that the rule could cover."""
-    return tuple(takewhile(lambda segment: not has_wildcards(segment), parse_pattern(rule.resource)))
+    return fixed_part(parse_pattern(rule.resource))
 
 
 def _require_power(authority: Authority, rule: StoredRule, *, stored: bool) -> None:

@@ -5,7 +5,7 @@ import json
 from metagate.catalog.caller import Caller
 from metagate.catalog.governance.writer import Writer
 from metagate.catalog.paging import page_size, read_token, write_token
-from metagate.catalog.state.pictures import folded_path
+from metagate.catalog.paths import folded_path
 from metagate.model.errors import InvalidArgument
 from metagate.model.names import Path, fold
 from metagate.policy.patterns import parse_pattern

@@ -45,9 +45,6 @@ class DeadLetters:
         count = await self._change(request, caller, "delete_dead_letters", dead_letters.remove)
         return api.DeleteDeadLettersResponse(count=count)
 
-    def close(self) -> None:
-        pass
-
     async def _change(
         self, request: Choice, caller: Caller, action: str, work: Callable[[Transaction, list[int]], int]
     ) -> int:

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any, TypeVar
 
 from metagate.catalog.caller import Caller
-from metagate.catalog.inventory.pasts import NoVersion, Past, locate_past, timestamp_of
-from metagate.catalog.lens import Hidden, Lens
+from metagate.catalog.inventory.pasts import NoVersion, Past, locate_past
+from metagate.catalog.lens import Lens
 from metagate.catalog.paging import page_size, read_token, write_token
+from metagate.catalog.replies import timestamp_of
 from metagate.catalog.requests import path_of
 from metagate.catalog.serving import Serving
 from metagate.model import limits
-from metagate.model.errors import InvalidArgument, MetagateError, NotFound
+from metagate.model.errors import InvalidArgument, NotFound
 from metagate.store.inventory import Version
 from metagate.v1 import history_pb2 as api
 
@@ -43,9 +44,6 @@ class History:
     async def diff(self, request: api.DiffVersionsRequest, caller: Caller) -> api.DiffVersionsResponse:
         return await self._ask(request, caller, partial(_diff, request))
 
-    def close(self) -> None:
-        pass
-
     async def _ask(self, request: Any, caller: Caller, work: Callable[[Past], T]) -> T:
         serving, name = self._serving, request.name
         subject = serving.principals.optional(request, caller)
@@ -53,20 +51,15 @@ class History:
         lens = Lens(await serving.state.at_least(0, caller.deadline), subject)
         revision = lens.picture.position.revision
         try:
-            mount, path = locate_past(path, serving.mounts, serving.state, lens)
-            answer = await serving.writer.read(lambda view: work(Past(view, mount, path, lens)))
-        except MetagateError as error:
-            if isinstance(error, Hidden):
-                serving.recorder.checked(caller, subject, "describe", name, False, revision)
-            elif subject:
-                serving.recorder.failed(caller, subject.user, "describe", name, error, revision)
-            if isinstance(error, NotFound) and not isinstance(error, NoVersion):
-                raise NotFound(
-                    f"{name} was not found in the history, which has what was crawled or registered"
-                ) from None
+            with serving.recorder.describing(caller, subject, name, revision):
+                mount, path = locate_past(path, serving.mounts, serving.state, lens)
+                return await serving.writer.read(lambda view: work(Past(view, mount, path, lens)))
+        except NoVersion:
             raise
-        serving.recorder.checked(caller, subject, "describe", name, True, revision)
-        return answer
+        except NotFound:
+            raise NotFound(
+                f"{name} was not found in the history, which has what was crawled or registered"
+            ) from None
 
 
 def _page(start: int, size: int, column: str, past: Past) -> tuple[api.ListVersionsResponse, int]:

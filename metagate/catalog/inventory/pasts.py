@@ -3,10 +3,11 @@
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from metagate.catalog.inventory.sightings import was_crawled
-from metagate.catalog.inventory.viewing import view_stored
+from metagate.catalog.inventory.viewing import view_stored, without_columns
 from metagate.catalog.lens import Hidden, Lens
 from metagate.catalog.mount import Mount
 from metagate.catalog.mounts import Mounts
+from metagate.catalog.replies import timestamp_of
 from metagate.catalog.state.live import LiveState
 from metagate.compatibility.differences import changes_to, schema_changes
 from metagate.model.errors import FailedPrecondition, NotFound
@@ -83,7 +84,7 @@ class Past:
         """A column that is hidden in either, as by a field in it, is left out of both."""
         assets = [Asset.FromString(version.data if version else b"") for version in (before, after)]
         hidden = {name for asset in assets for name in self._hidden(asset)}
-        old, new = (_without(asset, hidden) if hidden else asset for asset in assets)
+        old, new = (without_columns(asset, hidden) if hidden else asset for asset in assets)
         return changes_to(field, old, new) if field else schema_changes(old, new)
 
     def _hidden(self, asset: Asset) -> set[str]:
@@ -93,18 +94,5 @@ class Past:
         return {column.name for column in asset.columns} - {column.name for column in shown.columns}
 
 
-def timestamp_of(seconds: float) -> Timestamp:
-    moment = Timestamp()
-    moment.FromMicroseconds(round(seconds * 1e6))
-    return moment
-
-
 def _spell(version: Version) -> str:
     return timestamp_of(version.time).ToJsonString()
-
-
-def _without(asset: Asset, hidden: set[str]) -> Asset:
-    return Asset(
-        columns=[column for column in asset.columns if column.name not in hidden],
-        partition_keys=[key for key in asset.partition_keys if key not in hidden],
-    )

@@ -7,7 +7,7 @@ from metagate.catalog.ownership.teams import read_teams
 from metagate.model.kinds import CONTAINERS
 from metagate.store import inventory
 from metagate.store.inventory import Listed, Version, id_of
-from metagate.store.records import digest
+from metagate.store.records import digest, storable
 from metagate.store.transaction import Transaction
 from metagate.store.view import View
 from metagate.v1.model_pb2 import Asset
@@ -68,7 +68,7 @@ def relist(transaction: Transaction, rows: Iterable[Listed]) -> list[tuple[Liste
 
 def misowned(view: View, rows: Collection[Listed]) -> list[tuple[Listed, str]]:
     assets = read_assets(view, (row.id for row in rows))
-    owners = ((row, _storable(assets[row.id].declared_owner)) for row in rows if row.id in assets)
+    owners = ((row, storable(assets[row.id].declared_owner)) for row in rows if row.id in assets)
     return [(row, owner) for row, owner in owners if owner != row.owner]
 
 
@@ -96,7 +96,7 @@ def _list(
         witness, asset = merged[number]
         last, last_shape = shapes.get(number, (0, ""))
         if asset:
-            kind, owner = _storable(asset.kind), _storable(asset.declared_owner)
+            kind, owner = storable(asset.kind), storable(asset.declared_owner)
             rows.append(Listed(number, name, kind, owner, witness.partition(" ")[0]))
         else:
             # The graph may still lead through it.
@@ -117,11 +117,6 @@ def _settle_owners(view: View, assets: Iterable[Asset]) -> None:
         teams = read_teams(view)
         for asset in owned if teams.version else ():
             asset.declared_owner = teams.settled(asset.declared_owner)
-
-
-def _storable(text: str) -> str:
-    """PostgreSQL's text cannot hold a NUL."""
-    return text.replace("\x00", "\ufffd")
 
 
 def _makes_history(witness: str) -> bool:

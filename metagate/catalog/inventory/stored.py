@@ -7,10 +7,11 @@ from contextlib import suppress
 from typing import TypeVar
 
 from metagate.adapters import Child
-from metagate.catalog.inventory.pasts import Past, locate_past, timestamp_of
+from metagate.catalog.inventory.pasts import Past, locate_past
 from metagate.catalog.inventory.unmounted import list_unmounted, read_unmounted
 from metagate.catalog.lens import Hidden, Lens
 from metagate.catalog.ownership.inheritance import HEIRS, inherited
+from metagate.catalog.replies import timestamp_of
 from metagate.catalog.serving import Serving
 from metagate.model.errors import MetagateError, NotFound, NotReady, Unavailable
 from metagate.model.names import Path, fold, parse_name

@@ -1,6 +1,6 @@
 """What deploys say of an asset, as one principal may see it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 from metagate.catalog.lens import Focus, Lens
@@ -43,6 +43,14 @@ def declared_of(lens: Lens, path: Path) -> Sequence[Declared]:
         return ()
     spelling = fold if fold(path[0]) in lens.index.insensitive_mounts else str
     return [one for one in found if spelling(one.name) == spelling(format_name(path))]
+
+
+def without_columns(asset: Asset, hidden: Collection[str]) -> Asset:
+    """Only what two versions are compared by."""
+    return Asset(
+        columns=[column for column in asset.columns if column.name not in hidden],
+        partition_keys=[key for key in asset.partition_keys if key not in hidden],
+    )
 
 
 def _narrow(asset: Asset, column_count: int, lens: Lens, focus: Focus) -> None:

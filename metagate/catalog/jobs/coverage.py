@@ -6,9 +6,10 @@ from collections.abc import Collection
 
 import msgspec
 
-from metagate.catalog.jobs.crawling import Reading
 from metagate.catalog.jobs.imported_tags import ACTION
-from metagate.catalog.jobs.origin import Origin, is_within
+from metagate.catalog.jobs.origin import Origin
+from metagate.catalog.jobs.tag_reading import Reading
+from metagate.catalog.paths import is_within
 from metagate.catalog.state.entries import IMPORTS, Import, key_of, text_of
 from metagate.model.names import Path, fold, format_name, parse_name
 from metagate.store.records import Intent

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
-from metagate.catalog.jobs.crawling import Reading
-from metagate.catalog.jobs.origin import Origin, is_within
+from metagate.catalog.jobs.origin import Origin
+from metagate.catalog.jobs.tag_reading import Reading
+from metagate.catalog.paths import is_within
 from metagate.catalog.state.entries import SOURCE_TAGS, SourceTags, key_of, keys_near, text_of
 from metagate.model.names import Path, fold, format_name, parse_name
 from metagate.store.records import Intent

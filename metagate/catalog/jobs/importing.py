@@ -11,12 +11,13 @@ from functools import partial
 from metagate.adapters import Change
 from metagate.catalog.jobs.attempts import Attempts
 from metagate.catalog.jobs.coverage import Coverage, outermost
-from metagate.catalog.jobs.crawling import Reading, read_tags
 from metagate.catalog.jobs.feed import Feed, Save
 from metagate.catalog.jobs.imported_tags import ACTION, ImportedTags
-from metagate.catalog.jobs.origin import Origin, is_nameable, is_within
+from metagate.catalog.jobs.origin import Origin
+from metagate.catalog.jobs.tag_reading import Reading, read_tags
 from metagate.catalog.jobs.waiting import until_one_ends, wait_for_event
 from metagate.catalog.jobs.walking import MOST_THREADS
+from metagate.catalog.paths import is_nameable, is_within
 from metagate.catalog.source import Source
 from metagate.model.errors import Unavailable
 from metagate.model.names import Path, format_name

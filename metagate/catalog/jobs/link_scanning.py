@@ -8,8 +8,9 @@ from functools import partial
 
 from metagate.adapters.linking import Linking, LinkListing
 from metagate.catalog.jobs.attempts import Attempts
-from metagate.catalog.jobs.origin import Origin, is_nameable
+from metagate.catalog.jobs.origin import Origin
 from metagate.catalog.links import ACTION
+from metagate.catalog.paths import folded_path, is_nameable
 from metagate.catalog.source import Source
 from metagate.catalog.state.entries import (
     CATALOGS,
@@ -20,7 +21,6 @@ from metagate.catalog.state.entries import (
     keys_near,
     text_of,
 )
-from metagate.catalog.state.pictures import folded_path
 from metagate.model.errors import MetagateError, NotFound, SourceRefused, Unavailable
 from metagate.model.names import Path, fold, format_name
 from metagate.store.records import Intent

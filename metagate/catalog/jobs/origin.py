@@ -1,6 +1,5 @@
 """A mount's source as one job holds it."""
 
-from collections.abc import Collection
 from typing import Any
 
 import msgspec
@@ -10,8 +9,7 @@ from metagate.adapters import Adapter
 from metagate.catalog.mount import canonical_path, watch_seconds
 from metagate.catalog.selection import Selection
 from metagate.catalog.settings import MountSettings
-from metagate.model.errors import InvalidArgument
-from metagate.model.names import Case, Path, format_name, parse_name
+from metagate.model.names import Case, Path
 from metagate.model.secrets import redact
 from metagate.store.records import digest
 
@@ -46,18 +44,6 @@ class Origin:
 
     def close(self) -> None:
         self.adapter.close()
-
-
-def is_nameable(path: Path) -> bool:
-    """A source may have names that no request can hold. In the store, no worker could read them."""
-    try:
-        return parse_name(format_name(path).encode().decode()) == path
-    except (InvalidArgument, UnicodeError):
-        return False
-
-
-def is_within(path: Path, tops: Collection[Path]) -> bool:
-    return any(path[:depth] in tops for depth in range(1, len(path) + 1))
 
 
 def _identity(settings: MountSettings, adapter: Adapter[Any]) -> str:

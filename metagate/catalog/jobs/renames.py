@@ -12,8 +12,9 @@ from metagate.catalog.classification.renaming import follow_rename
 from metagate.catalog.governance.annotations import find_annotation, same_under
 from metagate.catalog.jobs.attempts import Attempts
 from metagate.catalog.jobs.feed import Feed, Save
-from metagate.catalog.jobs.origin import Origin, is_nameable
+from metagate.catalog.jobs.origin import Origin
 from metagate.catalog.meaning.renaming import carry_definitions
+from metagate.catalog.paths import is_nameable
 from metagate.catalog.state.entries import (
     ANNOTATIONS,
     FILE_OWNERS,

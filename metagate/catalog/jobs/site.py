@@ -5,8 +5,7 @@ from pathlib import Path
 
 from metagate.catalog.jobs.attempts import Attempts, Report
 from metagate.catalog.lineage.names import Names
-from metagate.catalog.mounts import Wanted
-from metagate.model.names import fold
+from metagate.catalog.mounts import Wanted, importing_of
 from metagate.store.store import Store
 
 
@@ -26,7 +25,7 @@ class Site:
     def configure(self, wanted: Wanted) -> None:
         self.names.configure(wanted)
         self.mounts = wanted
-        self.importing = frozenset(fold(name) for name, (mount, _) in wanted.items() if mount.import_tags)
+        self.importing = importing_of(wanted)
 
     def attempts(self, job: str) -> Attempts:
         return Attempts(job, "", self.report)

@@ -16,7 +16,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from metagate.adapters import Ability, Call
 from metagate.catalog.jobs.asking import Asker
-from metagate.catalog.jobs.origin import is_nameable
+from metagate.catalog.paths import is_nameable
 from metagate.model import kinds
 from metagate.model.errors import MetagateError
 from metagate.model.names import Case, Path

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from metagate.lineage.flows import slot, write_flows
 from metagate.lineage.statements import Flow, Ref, Statement
 from metagate.store.graph import Edge
+from metagate.store.records import storable
 
 _UNKNOWN = Flow("", "", "indirect")
 # Past this, an input of which nothing is known gets one flow, and not one for each output.
@@ -22,7 +23,7 @@ def edges_of(statement: Statement, reporter: int, ids: Mapping[Ref, int], job: i
         ends = ids[link.source], ids[link.target]
         pairs.setdefault(ends, []).extend([_UNKNOWN] if link.flows is None else link.flows)
         if link.note:
-            notes.setdefault(ends, _storable(link.note))
+            notes.setdefault(ends, _note(link.note))
     if job is None:
         for ends, flows in pairs.items():
             text = None if set(flows) == {_UNKNOWN} else write_flows(flows)
@@ -36,7 +37,7 @@ def edges_of(statement: Statement, reporter: int, ids: Mapping[Ref, int], job: i
     for source in inputs:
         opaque = source not in linked and (wide or not outputs)
         text = None if opaque else write_flows(_through(source, job, pairs, leaving))
-        yield Edge(source, job, reporter, text, noted.get(source) or _storable(statement.note))
+        yield Edge(source, job, reporter, text, noted.get(source) or _note(statement.note))
     for output, some in leaving.items():
         if wide and inputs - linked:
             some.add(Flow(slot(output, ""), "", "copy"))
@@ -55,6 +56,6 @@ def _through(source: int, job: int, pairs: _Pairs, leaving: Mapping[int, set[Flo
             yield Flow(flow.source, place, flow.how)
 
 
-def _storable(text: str) -> str:
-    """PostgreSQL's text cannot hold a NUL, nor its indexes a long text."""
-    return text[:_NOTE_LENGTH].replace("\x00", "\ufffd")
+def _note(text: str) -> str:
+    """PostgreSQL's indexes cannot hold a long text."""
+    return storable(text[:_NOTE_LENGTH])

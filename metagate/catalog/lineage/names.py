@@ -12,6 +12,7 @@ from metagate.model import limits
 from metagate.model.names import Case, Path, fold, format_name, parse_name
 from metagate.model.roots import CLIENTS, EXTERNAL, JOBS, SUBJECTS, TOPICS, free_root
 from metagate.store.inventory import id_of
+from metagate.store.records import storable
 
 _REMEMBERED = 20_000
 
@@ -95,7 +96,7 @@ def _is_topic_of(brokers: Sequence[str], ref: Ref) -> bool:
 
 def _made_up(top: str, ref: Ref) -> str:
     """Always a name that can be read back, whatever an event held."""
-    parts = [part.replace("\x00", "\ufffd") or "-" for part in (ref.namespace, ref.name)]
+    parts = [storable(part) or "-" for part in (ref.namespace, ref.name)]
     if len(name := format_name((top, *parts))) <= limits.NAME_LENGTH:
         return name
     most = limits.NAME_LENGTH // 5

@@ -5,6 +5,8 @@ When one of those changes what a name means, the reporters that used it are mark
 """
 
 import hashlib
+import math
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,6 +26,7 @@ from metagate.store.graph import Edge, Report
 from metagate.store.graph_names import Fact
 from metagate.store.inventory import id_of
 from metagate.store.transaction import Transaction
+from metagate.store.view import View
 
 _encode = msgspec.msgpack.encode
 _read_statement = msgspec.msgpack.Decoder(Statement).decode
@@ -39,16 +42,22 @@ def record(transaction: Transaction, names: Names, statements: Sequence[Statemen
         if reporter not in newest or (one.time, body) > newest[reporter][:2]:
             newest[reporter] = one.time, body, one
     known, repeated, drafts = graph.reports_of(transaction, newest), [], []
-    for reporter, (time, body, one) in newest.items():
+    for reporter, (moment, body, one) in newest.items():
         old = known.get(reporter)
-        if old and (time, body) <= (old.time, old.statement):
+        if old and (moment, body) <= (old.time, old.statement):
             continue
         if old and body == old.statement:
-            repeated.append(old._replace(time=time))
+            repeated.append(old._replace(time=moment))
         else:
-            drafts.append(_Draft(reporter, time, body, one, old))
+            drafts.append(_Draft(reporter, moment, body, one, old))
     graph.touch_reports(transaction, repeated)
     _write(transaction, names, drafts)
+
+
+def time_after(view: View, reporters: Iterable[str]) -> float:
+    """For their next statements. The later write must win, though another replica's clock may be ahead."""
+    known = graph.reports_of(view, map(id_of, reporters)).values()
+    return max([time.time(), *(math.nextafter(report.time, math.inf) for report in known)])
 
 
 def record_again(transaction: Transaction, names: Names, reporters: Iterable[int]) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from functools import partial
 
 from metagate.catalog.lens import Lens
 from metagate.catalog.ownership.inheritance import HEIRS, inherited
@@ -9,7 +10,6 @@ from metagate.catalog.selection import Selection
 from metagate.catalog.side_work import Pace
 from metagate.catalog.state.layout import Layout
 from metagate.catalog.state.pictures import Picture
-from metagate.model.errors import Unavailable
 from metagate.model.names import Path, fold, parse_name
 from metagate.model.types import column_types
 from metagate.policy.question import Subject
@@ -35,7 +35,7 @@ class Sight:
         """Those of them that may have hidden columns."""
         self._subject = subject
         self._families: dict[str, tuple[Siblings, dict[Hashable, tuple[bool, str]]]] = {}
-        self._require_tags = layout.require_tags
+        self._lacks_tags = partial(layout.lacks_tags, picture)
         self._held_back = [name for name in mounts if subject and self._lacks_tags((name,))]
         self._selective = {name: selection for name, selection in mounts.items() if not selection.is_whole}
 
@@ -111,14 +111,6 @@ class Sight:
     def _focus(self, name: str) -> tuple[bool, str]:
         focus = self.lens.focus(parse_name(name))
         return focus.sight != UNSURE, focus.facts.owner
-
-    def _lacks_tags(self, path: Path) -> bool:
-        """Whether a tag that is still to be imported could hide it."""
-        try:
-            self._require_tags(self.lens.picture, path)
-        except Unavailable:
-            return True
-        return False
 
 
 def spelled(own: Collection[str], reached: Collection[str]) -> list[str]:

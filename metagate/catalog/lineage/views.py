@@ -1,8 +1,6 @@
 """Following the inventory for the lineage of crawled views."""
 
 import asyncio
-import math
-import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -10,7 +8,7 @@ from metagate.catalog.inventory.sightings import CRAWL, LINEAGE, read_assets
 from metagate.catalog.jobs.attempts import Attempts
 from metagate.catalog.jobs.leasing import LONGEST_PAUSE_SECONDS, run_leased
 from metagate.catalog.jobs.site import Site
-from metagate.catalog.lineage.recording import record
+from metagate.catalog.lineage.recording import record, time_after
 from metagate.catalog.lineage.view_definitions import links_of
 from metagate.lineage.statements import Statement
 from metagate.model import kinds
@@ -89,9 +87,7 @@ def _read(site: Site, store: Store, ids: Sequence[int]) -> None:
 
 def _statements(site: Site, view: View, rows: Sequence[Listed]) -> Iterator[Statement]:
     assets, mounts = read_assets(view, [row.id for row in rows if _is_view(row)]), site.mounts
-    reports = graph.reports_of(view, [id_of(_reporter(row)) for row in rows])
-    # The later reading must win, though the replica that made the last may have a clock that is ahead.
-    now = max([time.time(), *(math.nextafter(report.time, math.inf) for report in reports.values())])
+    now = time_after(view, map(_reporter, rows))
     for row in rows:
         if not (asset := assets.get(row.id)):
             yield Statement(_reporter(row), now)

@@ -32,7 +32,7 @@ class Proposals:
     def __init__(self, transaction: Transaction, author: str, places: Collection[Place]) -> None:
         """Without an `author`, it is the write's own."""
         self._transaction = transaction
-        self._author = author or writer_of(transaction)
+        self._author = author or transaction.author
         self.earlier = definitions.stubs_at(transaction, places)
         self._new: list[Defined] = []
         self._remarks: list[str] = []
@@ -89,11 +89,6 @@ class Proposals:
     def _end(self, name: str, column: str, stub: Stub, state: str) -> None:
         definitions.amend(self._transaction, stub, state=state)
         self._remarks.append(remark(name, column, stub.version, state))
-
-
-def writer_of(transaction: Transaction) -> str:
-    """As the audit of writes names them. PostgreSQL's text cannot hold a NUL."""
-    return (transaction.intent.principal or transaction.intent.caller).replace("\x00", "\ufffd")
 
 
 def in_state(stubs: Sequence[Stub], state: str) -> Stub | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from metagate.catalog.events.notices import announce
 from metagate.catalog.events.records import DEFINITION_CHANGED, DEFINITION_REJECTED
-from metagate.catalog.meaning.proposing import DEFINITION, in_state, remark, writer_of
+from metagate.catalog.meaning.proposing import DEFINITION, in_state, remark
 from metagate.catalog.meaning.texts import quoted, title_of
 from metagate.model.errors import Aborted, NotFound, PermissionDenied
 from metagate.store import definitions
@@ -32,7 +32,7 @@ def review(transaction: Transaction, ruling: Ruling, *, authenticated: bool) -> 
     if ruling.decision == CONFIRM:
         _confirm(transaction, ruling, in_state(stubs, IN_FORCE))
         return
-    stub, reviewer = _pending(ruling, stubs), writer_of(transaction)
+    stub, reviewer = _pending(ruling, stubs), transaction.author
     # One caller may speak for two people, but not for itself on one side and for someone else on the other.
     if authenticated and (stub.author in (reviewer, transaction.intent.caller) or stub.sender == reviewer):
         raise PermissionDenied(
@@ -78,7 +78,7 @@ def _confirm(transaction: Transaction, ruling: Ruling, in_force: Stub | None) ->
             f"but {f'version {ruling.version}' if ruling.version else 'none'} was expected"
         )
     place = place_of(ruling.name, ruling.column)
-    confirmation = Confirmation(*place, writer_of(transaction), time.time(), ruling.comment)
+    confirmation = Confirmation(*place, transaction.author, time.time(), ruling.comment)
     definitions.put_confirmation(transaction, place, confirmation)
     _record(transaction, ruling, "confirmed")
 

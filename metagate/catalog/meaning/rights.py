@@ -8,7 +8,7 @@ from metagate.catalog.lineage.sight import Sight
 from metagate.catalog.ownership.effective import owners_of
 from metagate.catalog.ownership.teams import read_teams
 from metagate.catalog.serving import Serving
-from metagate.model.errors import PermissionDenied, Unavailable
+from metagate.model.errors import PermissionDenied
 from metagate.model.kinds import TABLE
 from metagate.model.names import Path, format_name
 from metagate.policy.facts import Facts
@@ -27,10 +27,7 @@ class Rights:
         self._sight = Sight(authority.picture, self._layout, self._selections, authority.subject)
 
     def describes(self, path: Path) -> bool:
-        try:
-            if self.authority.subject:
-                self._layout.require_tags(self._sight.lens.picture, path)
-        except Unavailable:
+        if self.authority.subject and self._layout.lacks_tags(self._sight.lens.picture, path):
             return False
         return self._sight.is_mounted_in(path, TABLE) and self._sight.lens.describes(path)
 

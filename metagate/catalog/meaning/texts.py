@@ -4,7 +4,7 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 
-from metagate.model.errors import InvalidArgument
+from metagate.catalog.requests import require_text
 from metagate.store.records import digest
 
 COMMENT_LENGTH = 4_096
@@ -16,10 +16,7 @@ _TOKEN = re.compile(r"\w+|\S")
 
 
 def tidy(field: str, text: str, limit: int) -> str:
-    if len(text) > limit:
-        raise InvalidArgument(f"{field}: has {len(text):,} characters; the limit is {limit:,}")
-    if "\x00" in text:
-        raise InvalidArgument(f"{field}: holds a NUL character")
+    require_text(field, text, limit)
     return "\n".join(line.rstrip() for line in text.removeprefix("\ufeff").strip().splitlines())
 
 

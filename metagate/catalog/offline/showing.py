@@ -7,11 +7,11 @@ from metagate.catalog.governance.authority import Authority
 from metagate.catalog.lens import Lens
 from metagate.catalog.serving import Serving
 from metagate.catalog.side_work import Pace
-from metagate.model.errors import Unavailable
 from metagate.model.names import Path, parse_name
 from metagate.policy.sight import UNSURE
 from metagate.store import offline_checks
 from metagate.store.offline_checks import Head
+from metagate.store.records import storable
 from metagate.store.view import View
 from metagate.v1.snapshot_pb2 import OfflineCheck
 from metagate.v1.verdict_pb2 import ChangeVerdict
@@ -21,7 +21,7 @@ def author_of(authority: Authority) -> str:
     subject = authority.subject
     if subject is None:
         return authority.caller.identity.name
-    return subject.user or ", ".join(sorted(subject.names - {"*"})).replace("\x00", "\ufffd")
+    return subject.user or storable(", ".join(sorted(subject.names - {"*"})))
 
 
 class Showing:
@@ -71,8 +71,4 @@ class Showing:
     def _describes(self, path: Path) -> bool:
         if self._authority.subject is None:
             return True
-        try:
-            self._layout.require_tags(self._lens.picture, path)
-        except Unavailable:
-            return False
-        return self._lens.describes(path)
+        return not self._layout.lacks_tags(self._lens.picture, path) and self._lens.describes(path)

@@ -10,7 +10,6 @@ from metagate.catalog.gate.present import exists, present_baseline
 from metagate.catalog.gate.threads import with_view
 from metagate.catalog.lens import Hidden, Lens
 from metagate.catalog.offline.reaches import add_reaches
-from metagate.catalog.offline.reconciling import Reconciliation
 from metagate.catalog.offline.touring import Stop, Tour
 from metagate.catalog.paging import page_size, read_token, write_token
 from metagate.catalog.registry.topics import versions_of
@@ -29,7 +28,10 @@ PAGE_BYTES = 4 * 1024**2
 PAGE_SECONDS = 2.0
 
 
-class Snapshots(Reconciliation):
+class Snapshots:
+    def __init__(self, serving: Serving) -> None:
+        self._serving = serving
+
     async def get_snapshot(self, request: api.GetSnapshotRequest, caller: Caller) -> api.GetSnapshotResponse:
         serving = self._serving
         subject = serving.principals.optional(request, caller)

@@ -9,7 +9,6 @@ from metagate.catalog.ownership.teams import GROUP, Teams, read_teams
 from metagate.catalog.queries.ground import Ground
 from metagate.catalog.selection import Selection
 from metagate.catalog.side_work import Pace
-from metagate.model.errors import Unavailable
 from metagate.model.kinds import CONTAINERS
 from metagate.model.names import parse_name
 from metagate.policy.question import Subject
@@ -47,11 +46,8 @@ def take_census(
     def shows(one: Holding) -> bool:
         if subject is None or one.origin == SUBJECT:
             return subject is None
-        try:
-            ground.layout.require_tags(ground.picture, path := parse_name(one.name))
-        except Unavailable:
-            return False
-        return sight.lens.describes(path)
+        path = parse_name(one.name)
+        return not ground.layout.lacks_tags(ground.picture, path) and sight.lens.describes(path)
 
     with ground.store.view() as view:
         reply, teams = list_teams(view), read_teams(view)

@@ -13,7 +13,6 @@ from metagate.catalog.registration.claims import (
     Claim,
     claim_of,
     label,
-    require_text,
 )
 from metagate.catalog.registration.declarations import declarations_of, declare
 from metagate.catalog.registration.definitions import misfits, stored_kinds, unknown
@@ -23,6 +22,7 @@ from metagate.catalog.registration.ends import known_kinds, names_of_ends
 from metagate.catalog.registration.owners import StatedOwners
 from metagate.catalog.registration.removals import Guard, Removal
 from metagate.catalog.registration.rights import Rights
+from metagate.catalog.requests import require_text
 from metagate.catalog.trust.registered import note_registered
 from metagate.model import limits
 from metagate.model.errors import InvalidArgument

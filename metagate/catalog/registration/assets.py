@@ -45,6 +45,3 @@ class Registrations:
             more_to_prune=bool(amendment.removal.later),
             owners_unchecked=amendment.owners.unchecked,
         )
-
-    def close(self) -> None:
-        pass

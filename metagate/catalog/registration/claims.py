@@ -9,7 +9,8 @@ from google.protobuf.message import Message
 
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.registration.definitions import dependencies, unknown
-from metagate.catalog.requests import path_of
+from metagate.catalog.requests import path_of, require_text
+from metagate.catalog.trust.freshness import LONGEST_FREQUENCY
 from metagate.formats.type_strings import canonical_type
 from metagate.lineage.statements import OWN, How
 from metagate.model import limits
@@ -38,7 +39,6 @@ _ASSET_FIELDS = (
 )
 _COLUMN_FIELDS = ("name", "type", "native_type", "nullable", "comment", "tags")
 _OUTCOMES = ("passed", "warned", "failed")
-_LONGEST_FREQUENCY = 3_660 * 86_400
 _HOWS = get_args(How)
 
 
@@ -83,13 +83,6 @@ def claim_of(given: Registration, position: int, names: Names) -> Claim:
             with _at(f"{direction}[{at}]."):
                 _tidy_dependency(dependency, names)
     return Claim(path, registration.asset.name, mounted, registration)
-
-
-def require_text(field: str, text: str, limit: int) -> None:
-    if len(text) > limit:
-        raise InvalidArgument(f"{field}: has {len(text):,} characters; the limit is {limit:,}")
-    if "\x00" in text:
-        raise InvalidArgument(f"{field}: holds a NUL character")
 
 
 @contextmanager
@@ -143,7 +136,7 @@ def _tidy_promises(registration: Registration) -> None:
     registration.definition = registration.definition.strip()
     if not (registration.frequency.seconds or registration.frequency.nanos):
         registration.ClearField("frequency")
-    elif not 1 <= registration.frequency.seconds <= _LONGEST_FREQUENCY:
+    elif not 1 <= registration.frequency.seconds <= LONGEST_FREQUENCY:
         raise InvalidArgument("frequency: must lie between a second and ten years")
     try:
         registration.write_time.ToJsonString()

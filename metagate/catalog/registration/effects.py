@@ -1,18 +1,14 @@
 """What registering and taking back do to the inventory and the graph. Everything here blocks."""
 
-import math
-import time
 from collections.abc import Mapping, Sequence
 
 from metagate.catalog.inventory.sightings import REGISTRATION, put_sightings
 from metagate.catalog.lineage.names import Names
-from metagate.catalog.lineage.recording import record
+from metagate.catalog.lineage.recording import record, time_after
 from metagate.catalog.registration.claims import Claim
 from metagate.catalog.registration.definitions import dependencies
 from metagate.catalog.registration.ends import ref_of
 from metagate.lineage.statements import OWN, Flow, Link, Ref, Statement
-from metagate.store import graph
-from metagate.store.inventory import id_of
 from metagate.store.transaction import Transaction
 from metagate.v1.model_pb2 import Asset
 from metagate.v1.registration_pb2 import Registration
@@ -50,9 +46,7 @@ def _sighting(claim: Claim, deploy: str) -> Asset:
 
 def _statements(transaction: Transaction, deploy: str, links: dict[str, tuple[Link, ...]]) -> list[Statement]:
     reporters = {f"{REGISTRATION} {deploy}\t{name}": some for name, some in links.items()}
-    # The later write must win, though another replica's clock may be ahead.
-    known = graph.reports_of(transaction, map(id_of, reporters)).values()
-    now = max([time.time(), *(math.nextafter(report.time, math.inf) for report in known)])
+    now = time_after(transaction, reporters)
     return [Statement(reporter, now, links=some) for reporter, some in reporters.items()]
 
 

@@ -77,9 +77,6 @@ class Kinds:
         known = await self._writer.read(stored_kinds)
         return api.ListKindsResponse(kinds=[known[name] for name in sorted(known)])
 
-    def close(self) -> None:
-        pass
-
     def _path(self, kind: str) -> Path:
         return free_root(KINDS, self._names.cases), kind
 

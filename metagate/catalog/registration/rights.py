@@ -8,6 +8,7 @@ from metagate.catalog.recorder import Recorder
 from metagate.model.errors import PermissionDenied
 from metagate.model.names import Path, format_name
 from metagate.policy.visibility import permits
+from metagate.store.records import storable
 from metagate.store.registrations import Registered
 
 
@@ -21,7 +22,7 @@ class Rights:
         self.author = ""
         if subject:
             groups = ", ".join(f"group:{group}" for group in sorted(subject.groups))
-            self.author = (f"user:{subject.user}" if subject.user else groups).replace("\x00", "\ufffd")
+            self.author = storable(f"user:{subject.user}" if subject.user else groups)
 
     @property
     def lens(self) -> Lens:

@@ -1,15 +1,13 @@
 """A topic's producers and consumers, as lineage. Everything here blocks."""
 
-import math
-import time
 from collections.abc import Iterable
 
 from metagate.catalog.lineage.names import Names
-from metagate.catalog.lineage.recording import record
+from metagate.catalog.lineage.recording import record, time_after
 from metagate.catalog.lineage.walks import REGISTRY_NOTE
 from metagate.lineage.statements import OWN, Link, Node, Ref, Statement
 from metagate.model import kinds
-from metagate.store import graph, registry
+from metagate.store import registry
 from metagate.store.inventory import id_of
 from metagate.store.registry import ClientRow
 from metagate.store.transaction import Transaction
@@ -33,21 +31,17 @@ def put_client(transaction: Transaction, names: Names, row: ClientRow) -> None:
     topic = Node(Ref(OWN, row.topic_name), kind=kinds.TOPIC)
     source, target = (client, topic) if row.produces else (topic, client)
     link = Link(source.ref, target.ref, None, REGISTRY_NOTE)
-    statement = Statement(_reporter(row), _now(transaction, row), None, (source,), (target,), (link,))
+    statement = Statement(
+        _reporter(row), time_after(transaction, [_reporter(row)]), None, (source,), (target,), (link,)
+    )
     record(transaction, names, [statement])
 
 
 def forget_clients(transaction: Transaction, names: Names, rows: Iterable[ClientRow]) -> None:
     for row in rows:
         registry.delete_client(transaction, row)
-        record(transaction, names, [Statement(_reporter(row), _now(transaction, row))])
+        record(transaction, names, [Statement(_reporter(row), time_after(transaction, [_reporter(row)]))])
 
 
 def _reporter(row: ClientRow) -> str:
     return f"registry {row.topic} {row.client}"
-
-
-def _now(view: View, row: ClientRow) -> float:
-    """The later write must win, though another replica's clock may be ahead."""
-    known = graph.reports_of(view, [id_of(_reporter(row))]).values()
-    return max([time.time(), *(math.nextafter(report.time, math.inf) for report in known)])

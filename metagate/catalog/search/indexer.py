@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from metagate.catalog.inventory.sightings import read_assets
-from metagate.catalog.mounts import Wanted
+from metagate.catalog.mounts import Wanted, cases_of, importing_of
 from metagate.catalog.search.cards import card_of, write_card
 from metagate.catalog.search.documents import keys_of, standing_of, words_by_field
 from metagate.catalog.search.generations import Generations
@@ -17,7 +17,7 @@ from metagate.catalog.search.presence import Presence
 from metagate.catalog.search.profiles import profile_of
 from metagate.catalog.search.touched import ids_within, scopes_after
 from metagate.catalog.state.labels import Labels
-from metagate.model.names import fold, parse_name
+from metagate.model.names import parse_name
 from metagate.policy.facts import Facts
 from metagate.store import inventory
 from metagate.store.inventory import Listed
@@ -56,9 +56,9 @@ class Indexer:
 
     def step(self, mounts: Wanted) -> bool:
         """Gives whether there is more to do."""
-        cases = {name: settings.case or adapter.case for name, (settings, adapter) in mounts.items()}
+        cases = cases_of(mounts)
         presence = Presence((name, settings, cases[name]) for name, (settings, _) in mounts.items())
-        importing = frozenset(fold(name) for name, (mount, _) in mounts.items() if mount.import_tags)
+        importing = importing_of(mounts)
         with self._store.view() as view:
             self._follow_log(view, presence)
             if self._heirs.exist(view):

@@ -13,7 +13,6 @@ from metagate.catalog.search.documents import words_by_field
 from metagate.catalog.search.grades import Grade, Grades, holds
 from metagate.catalog.search.profiles import Profile, profile_of
 from metagate.catalog.search.tasks import Task
-from metagate.model.errors import Unavailable
 from metagate.model.names import Path, parse_name
 from metagate.policy.facts import Facts
 from metagate.policy.reach import reaches
@@ -47,7 +46,7 @@ class Sieve:
         self._picture, self._subject = ground.picture, task.subject
         self._presence, self._filters = task.presence, task.filters
         self._reader = reader
-        self._require_tags = ground.layout.require_tags
+        self._lacks_tags = ground.layout.lacks_tags
         self._now = time.time()
         self._confined = False
         """Whether so many were refused that only the subject's reach is searched from here on."""
@@ -123,9 +122,7 @@ class Sieve:
             return None
         if subject is None:
             return card.columns
-        try:
-            self._require_tags(self._picture, path)
-        except Unavailable:
+        if self._lacks_tags(self._picture, path):
             return None
         if not reaches(facts, subject):
             return None
@@ -139,9 +136,7 @@ class Sieve:
     def _describes(self, path: Path) -> bool:
         if self._subject is None:
             return True
-        try:
-            self._require_tags(self._picture, path)
-        except Unavailable:
+        if self._lacks_tags(self._picture, path):
             return False
         return permits(self._picture.index, self._subject, "describe", path, self._now)
 

@@ -1,12 +1,11 @@
 """Which assets must be indexed again after edits to the log."""
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
 from typing import Any
 
+from metagate.catalog.paths import fixed_part, folded_path
 from metagate.catalog.state import entries
 from metagate.catalog.state.entries import KINDS, Annotation
-from metagate.catalog.state.pictures import folded_path
 from metagate.model.names import Path, fold, format_name
 from metagate.policy.patterns import agrees, has_wildcards, parse_pattern
 from metagate.store.inventory import listed_near
@@ -69,7 +68,7 @@ def ids_within(view: View, scopes: set[Scope]) -> Iterator[int]:
 
 def _starts(patterns: Iterable[Path]) -> list[Path]:
     """The fewest names that all the patterns lie below."""
-    starts = {tuple(takewhile(lambda segment: not has_wildcards(segment), one)) for one in patterns}
+    starts = set(map(fixed_part, patterns))
     if len(starts) > _MOST_LOOKUPS:
         starts = {start[:1] for start in starts}
     return [start for start in starts if not any(start[:depth] in starts for depth in range(len(start)))]

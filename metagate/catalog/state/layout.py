@@ -29,6 +29,14 @@ class Layout(NamedTuple):
                     f"{format_name(path)} is a link to something whose tags have not been imported yet"
                 ) from None
 
+    def lacks_tags(self, picture: Picture, path: Path) -> bool:
+        """Whether `require_tags` would refuse: a tag that is still to be imported could hide the name."""
+        try:
+            self.require_tags(picture, path)
+        except Unavailable:
+            return True
+        return False
+
     def _require_own_tags(self, picture: Picture, path: Path) -> None:
         if (mount := fold(path[0])) not in self.importing:
             return

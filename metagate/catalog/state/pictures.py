@@ -6,6 +6,7 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from metagate.catalog.paths import folded_path
 from metagate.catalog.state.entries import (
     KINDS,
     Annotation,
@@ -18,7 +19,7 @@ from metagate.catalog.state.entries import (
     StoredCatalog,
     StoredLink,
 )
-from metagate.model.names import Path, fold, parse_name
+from metagate.model.names import Path, fold
 from metagate.policy.drafts import Draft
 from metagate.policy.index import PolicyIndex
 from metagate.policy.rules import Part
@@ -120,7 +121,3 @@ def _merged(
         if not values:
             del merged[path]
     return merged
-
-
-def folded_path(name: str) -> Path:
-    return tuple(map(fold, parse_name(name)))

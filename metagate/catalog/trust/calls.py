@@ -20,7 +20,7 @@ from metagate.catalog.trust.dossiers import Dossiers, Live
 from metagate.catalog.trust.freshness import LONGEST_FREQUENCY, NO_WRITE, UNKNOWN
 from metagate.catalog.trust.health import ask_health
 from metagate.catalog.trust.terrain import Terrain, Watch
-from metagate.model.errors import InvalidArgument, MetagateError, NotFound, Unavailable
+from metagate.model.errors import InvalidArgument, NotFound, Unavailable
 from metagate.model.kinds import CONTAINERS
 from metagate.model.names import Path, format_name, parse_name
 from metagate.policy.question import Subject
@@ -175,16 +175,11 @@ class Trust:
 @contextmanager
 def _audited(serving: Serving, caller: Caller, subject: Subject | None, name: str) -> Iterator[None]:
     """All that is absent or hidden gets one wording."""
-    revision = serving.state.picture.position.revision
     try:
-        yield
-    except MetagateError as error:
-        if isinstance(error, Hidden):
-            serving.recorder.checked(caller, subject, "describe", name, False, revision)
-        elif subject:
-            serving.recorder.failed(caller, subject.user, "describe", name, error, revision)
-        raise NotFound(f"{name} was not found") if isinstance(error, NotFound) else error from None
-    serving.recorder.checked(caller, subject, "describe", name, True, revision)
+        with serving.recorder.describing(caller, subject, name, serving.state.picture.position.revision):
+            yield
+    except NotFound:
+        raise NotFound(f"{name} was not found") from None
 
 
 def _seconds_of(request: api.SetFrequencyRequest) -> float | None:

@@ -11,6 +11,7 @@ from metagate.adapters.sampling import Sampling
 from metagate.catalog.jobs.asking import Asker, Pace
 from metagate.catalog.jobs.attempts import Attempts
 from metagate.catalog.jobs.origin import Origin
+from metagate.catalog.jobs.waiting import wait_for_policy
 from metagate.catalog.jobs.walking import Children, Found, Walk
 from metagate.catalog.source import Source
 from metagate.catalog.trust.evidence import COLUMN, Evidence, Write, as_rows
@@ -27,7 +28,6 @@ JOB = "read_timestamps"
 TABLES_PER_SECOND = 10.0
 
 _LONGEST_RETRY_SECONDS = 300.0
-_POLICY_POLL_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +45,7 @@ async def read_timestamps(origin: Origin, store: Store, attempts: Attempts) -> N
         with store.write(Intent(JOB, origin.name)) as transaction:
             transaction.set_mark(mark, f"{scope} {time.time()}")
 
-    while not (await asyncio.to_thread(store.position)).revision:
-        await asyncio.sleep(_POLICY_POLL_SECONDS)
+    await wait_for_policy(store)
     complained: set[Path] = set()
     with closing(Source(origin.name, origin.adapter, settings.timeout, 1, quiet=True)) as source:
         while True:

@@ -8,10 +8,10 @@ from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 from msgspec import Raw
 
-from metagate.catalog.inventory.pasts import timestamp_of
 from metagate.catalog.lens import Lens
 from metagate.catalog.lineage.names import Names
 from metagate.catalog.meaning.reviews import Review
+from metagate.catalog.replies import timestamp_of
 from metagate.catalog.trust.dossiers import Dossier
 from metagate.catalog.trust.evidence import COLUMN, Write
 from metagate.catalog.trust.freshness import UNKNOWN

@@ -145,6 +145,8 @@ class _Supervisor:
                     "anyone in its trusted networks" if settings.trusted_networks else "any local user",
                     f'act as "{settings.user}"' if settings.user else "claim to be anyone",
                 )
+        scheme = "https" if node.settings.server.tls else "http"
+        log.info("the console is at %s://%s/", scheme, listeners.http_address)
         log.info("serving gRPC on %s and HTTP on %s", listeners.grpc_address, listeners.http_address)
         while True:
             filled = all(post.child.status is None for post in posts)

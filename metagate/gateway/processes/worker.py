@@ -6,7 +6,7 @@ import socket
 import sys
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack, closing
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 import uvloop
 
@@ -21,6 +21,7 @@ from metagate.catalog.engines.naming import Naming
 from metagate.catalog.events.watching import Watching
 from metagate.catalog.federation import Federation
 from metagate.catalog.gate.checking import Gate
+from metagate.catalog.gate.mode_calls import ModeCalls
 from metagate.catalog.governance.annotations import Annotations
 from metagate.catalog.governance.invalidations import Invalidations
 from metagate.catalog.governance.rollbacks import Rollbacks
@@ -35,6 +36,7 @@ from metagate.catalog.lineage.names import Names
 from metagate.catalog.links import catalogs_of
 from metagate.catalog.meaning.calls import Definitions
 from metagate.catalog.mounts import Mounts
+from metagate.catalog.offline.reconciling import Reconciliation
 from metagate.catalog.offline.snapshots import Snapshots
 from metagate.catalog.ownership.calls import Ownership
 from metagate.catalog.principals import Principals
@@ -75,13 +77,6 @@ SWITCH_INTERVAL_SECONDS = 0.0005
 REPORT_SECONDS = 0.25
 
 log = logging.getLogger(__name__)
-
-
-class _Closable(Protocol):
-    def close(self) -> None: ...
-
-
-Closed = TypeVar("Closed", bound=_Closable)
 
 
 def run(node: Node, number: int, grpc_address: Address, listeners: list[socket.socket], beat: Beat) -> None:
@@ -142,7 +137,7 @@ class _Worker:
             self._record_refusal,
         )
         self._grpc = GrpcDoor(dispatcher, server.tls or None)
-        judges = Judges(self._state, principals, self._recorder, self._serving)
+        judges = Judges(self._serving)
         self._trino = TrinoDoor(dispatcher, judges, self._mounts)
         self._http = HttpDoor(
             dispatcher,
@@ -196,10 +191,6 @@ class _Worker:
     def _use_cases(self, serving: Serving) -> UseCases:
         node, mounts, writer = self._node, serving.mounts, serving.writer
 
-        def kept(use_case: Closed) -> Closed:
-            self._stack.callback(use_case.close)
-            return use_case
-
         return UseCases(
             Federation(serving),
             Access(serving.state, serving.principals, serving.recorder),
@@ -210,16 +201,18 @@ class _Worker:
             WriteHistory(writer),
             DecisionHistory(node.audit_folder),
             Impact(serving),
-            kept(Intake(serving, node.settings.ingestion)),
-            kept(DeadLetters(serving)),
-            kept(Crawls(serving)),
-            kept(History(serving)),
-            kept(Registrations(serving)),
-            kept(Kinds(serving)),
+            self._stack.enter_context(closing(Intake(serving, node.settings.ingestion))),
+            DeadLetters(serving),
+            Crawls(serving),
+            History(serving),
+            Registrations(serving),
+            Kinds(serving),
             Search(serving),
-            kept(Watching(serving)),
+            self._stack.enter_context(closing(Watching(serving))),
             Gate(serving),
+            ModeCalls(serving),
             Snapshots(serving),
+            Reconciliation(serving),
             Imports(serving),
             Ownership(serving),
             Trust(serving),

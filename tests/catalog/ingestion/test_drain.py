@@ -18,14 +18,7 @@ from metagate.store.inbox import Event
 from metagate.store.inventory import id_of
 from metagate.store.records import Intent
 from tests.servers.lineage_events import dataset, event
-from tests.servers.stores import open_store, run_sql
-
-
-@pytest.fixture
-def store(store_url):
-    with open_store(store_url) as opened:
-        opened.set_up()
-        yield opened
+from tests.servers.stores import run_sql
 
 
 def queue(store, *events, most=10_000):

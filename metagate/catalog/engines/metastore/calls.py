@@ -6,7 +6,15 @@ from typing import Any, NamedTuple
 
 from hmsclient.genthrift.hive_metastore import ttypes
 
-from metagate.catalog.engines.metastore import database_writes, extras, listings, locks, reads, table_writes
+from metagate.catalog.engines.metastore import (
+    database_writes,
+    extras,
+    listings,
+    locks,
+    partition_writes,
+    reads,
+    table_writes,
+)
 
 
 class Route(NamedTuple):
@@ -38,11 +46,11 @@ def _from_hive(needs: tuple[str, ...], spot: str, empty: Callable[[], Any]) -> R
 
 
 def _noting(spot: str = _TOP) -> Route:
-    return Route(table_writes.relayed, _INSERT, (spot,))
+    return Route(partition_writes.relayed, _INSERT, (spot,))
 
 
 def _placing(partitions: str, *spots: str) -> Route:
-    return Route(partial(table_writes.partitions, partitions), _INSERT, (partitions, *spots))
+    return Route(partial(partition_writes.partitions, partitions), _INSERT, (partitions, *spots))
 
 
 def _constant(value: Any) -> Route:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from metagate.catalog.engines.naming import Naming
-from metagate.catalog.jobs.origin import is_nameable
 from metagate.catalog.mount import Mount
+from metagate.catalog.paths import is_nameable
 from metagate.model import kinds
 from metagate.model.errors import InvalidArgument, NotFound
 from metagate.model.names import Path

@@ -78,3 +78,8 @@ def with_location(judge: Judge, ruling: Ruling, path: Path, home: str | None) ->
         return ruling
     reason = f"a location outside {home or 'the default one'} needs govern on {format_name(path)}"
     return Ruling("govern", path, DENIED, reason=reason)
+
+
+def unless(refusal: str, ruling: Ruling) -> Ruling:
+    """The ruling, or a denial if there is a `refusal`."""
+    return ruling._replace(verdict=DENIED, reason=refusal) if refusal and ruling.verdict.allowed else ruling

@@ -1,4 +1,4 @@
-"""Creating, altering, renaming and dropping tables, and writing their partitions and statistics."""
+"""Creating, altering, renaming and dropping tables."""
 
 import asyncio
 import logging
@@ -11,11 +11,10 @@ from hmsclient.genthrift.hive_metastore import ttypes
 from metagate.adapters.hive.replies import stored_table
 from metagate.adapters.metastore.storage import find_location
 from metagate.catalog.engines import guard
-from metagate.catalog.engines.judge import DENIED, Judge, is_denied_by_rule
+from metagate.catalog.engines.judge import DENIED, Judge
 from metagate.catalog.engines.metastore import alterations, guarding, rulings, upstream, views
 from metagate.catalog.engines.metastore.locations import is_default, is_within, locations_in
-from metagate.catalog.engines.metastore.places import Place, database_at, found_at, require_new_name, table_at
-from metagate.catalog.engines.metastore.reads import with_door_names
+from metagate.catalog.engines.metastore.places import Place, database_at, require_new_name, table_at
 from metagate.catalog.engines.metastore.rulings import Ruling
 from metagate.catalog.engines.metastore.visit import Visit, types_of
 from metagate.catalog.jobs.origin import Origin
@@ -41,9 +40,9 @@ async def create(visit: Visit) -> None:
     forged = _claim_view(visit, None, table)
 
     def rule(judge: Judge) -> Ruling:
-        ruling = _unless(forged, rulings.on_name(judge, visit.needs, place.path))
+        ruling = rulings.unless(forged, rulings.on_name(judge, visit.needs, place.path))
         if holds_database and not judge.governs(place.path):
-            ruling = _unless(_SHARED_FOLDER, ruling)
+            ruling = rulings.unless(_SHARED_FOLDER, ruling)
         return rulings.with_location(judge, ruling, place.path, home) if strays else ruling
 
     visit.settle(place, rule)
@@ -79,7 +78,7 @@ async def alter(visit: Visit, place: Place) -> None:
     types = await types_of(old)
 
     def rule(judge: Judge) -> Ruling:
-        ruling = _unless(
+        ruling = rulings.unless(
             forged, visit.on_table(judge, place, types, ("insert", *visit.needs) if notes else ())
         )
         if moves and ruling.verdict.allowed:
@@ -91,7 +90,7 @@ async def alter(visit: Visit, place: Place) -> None:
                 "alter", place.path, DENIED, reason=f"renaming would shed this user's deny of {action}"
             )
         if holds_database and not judge.governs(target.path):
-            ruling = _unless(_SHARED_FOLDER, ruling)
+            ruling = rulings.unless(_SHARED_FOLDER, ruling)
         # On both names, or a rename into a database that one governs would be enough.
         for path in {place.path, target.path} if strays else ():
             ruling = rulings.with_location(judge, ruling, path, own)
@@ -117,54 +116,6 @@ async def drop(visit: Visit, place: Place) -> None:
     await visit.write(place)
 
 
-async def relayed(visit: Visit, place: Place) -> Any:
-    """A write that points at no files."""
-    visit.require_writable(place)
-    types = await types_of(await visit.table(place))
-
-    def rule(judge: Judge) -> Ruling:
-        ruling = visit.on_table(judge, place, types)
-        if visit.method.startswith("drop_partition") and is_denied_by_rule(
-            judge.verdict("delete", place.path)
-        ):
-            return _unless("dropping a partition deletes rows, which a rule denies", ruling)
-        return ruling
-
-    visit.settle(place, rule)
-    return with_door_names(await visit.write(place), place)
-
-
-async def partitions(spot: str, visit: Visit, place: Place) -> Any:
-    """A write of the partitions at `spot` in the arguments."""
-    visit.require_writable(place)
-    table = await visit.table(place)
-    own, types = find_location(stored_table(table)), await types_of(table)
-    inherited = locations_in(table)
-
-    def outside() -> list[tuple[Any, set[str]]]:
-        return [
-            (partition, found)
-            for partition in found_at(visit.arguments, spot)
-            if (found := {at for at in locations_in(partition) - inherited if not is_within(at, own)})
-        ]
-
-    strays = False
-    for partition, found in await asyncio.to_thread(outside):
-        if strays := not found <= await _present_locations(visit, place, partition):
-            break
-
-    moves = await asyncio.to_thread(alterations.reorders_columns, table, found_at(visit.arguments, spot))
-
-    def rule(judge: Judge) -> Ruling:
-        ruling = visit.on_table(judge, place, types)
-        if moves and ruling.verdict.allowed:
-            ruling = rulings.unrestricted(judge, ruling, "who therefore may not rename a partition's columns")
-        return rulings.with_location(judge, ruling, place.path, own) if strays else ruling
-
-    visit.settle(place, rule)
-    return with_door_names(await visit.write(place), place)
-
-
 def _claim_view(visit: Visit, old: Any, new: Any) -> str:
     """Trino reads a view with its owner's rights, so its writer becomes its owner. Gives any refusal."""
     if visit.client.enforcing or not views.is_redefined(old, new):
@@ -174,10 +125,6 @@ def _claim_view(visit: Visit, old: Any, new: Any) -> str:
     if views.runs_as_another(new, visit.client.user):
         return "a Trino view that names another owner can be written only through an enforcing listener"
     return ""
-
-
-def _unless(refusal: str, ruling: Ruling) -> Ruling:
-    return ruling._replace(verdict=DENIED, reason=refusal) if refusal and ruling.verdict.allowed else ruling
 
 
 def _new_place(visit: Visit, table: Any) -> Place:
@@ -211,14 +158,6 @@ async def _holds_database(place: Place, home: str | None) -> bool:
         return False
 
     return bool(names) and await upstream.read(place.mount, place.path, look)
-
-
-async def _present_locations(visit: Visit, place: Place, partition: Any) -> set[str]:
-    values = getattr(visit.arguments, "part_vals", None) or partition.values or []
-    with suppress(ttypes.NoSuchObjectException):
-        names = place.database, place.table
-        return locations_in(await upstream.ask(place.mount, place.path, "get_partition", *names, values))
-    return set()
 
 
 async def _carry_tags(visit: Visit, old: Place, new: Place) -> None:
