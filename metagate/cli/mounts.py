@@ -9,7 +9,15 @@ from google.protobuf.json_format import MessageToDict
 from metagate.cli import output
 from metagate.cli.connecting import Server, asks_server
 from metagate.cli.exits import Exit
-from metagate.cli.options import DEFAULT_CONFIG, AsJson, ConfigFile, Groups, User, read_principal
+from metagate.cli.options import (
+    DEFAULT_CONFIG,
+    AsJson,
+    ConfigFile,
+    Groups,
+    User,
+    read_principal,
+    require_config,
+)
 from metagate.model.errors import InvalidArgument
 from metagate.v1.catalog_pb2 import ListMountsResponse
 
@@ -71,6 +79,7 @@ def check(
     # The findings say what failed; the sources' own clients would only say it again.
     logging.basicConfig(level=logging.CRITICAL, format="%(message)s")
     logging.getLogger("metagate").setLevel(logging.ERROR)
+    require_config(config)
     configured = read_config(config, tolerate_mounts=True)
     known = list(configured.settings.mounts)
     if not known:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 from collections.abc import Sequence
 from datetime import datetime
@@ -53,6 +54,14 @@ ExpectedVersion = Annotated[
         help="Exit with 7 unless what is changed has this version; 0 means that nothing is set yet.",
     ),
 ]
+
+
+def require_config(path: Path) -> None:
+    """For the commands that a new user tries first."""
+    if path == DEFAULT_CONFIG and not os.path.lexists(path):
+        raise InvalidArgument(
+            f"there is no {path} here; write one with `metagate init`, or pass --config FILE"
+        )
 
 
 def read_principal(

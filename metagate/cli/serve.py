@@ -2,18 +2,13 @@
 
 import gc
 import os
-from pathlib import Path
-from typing import Annotated
 
-import typer
+from metagate.cli.options import DEFAULT_CONFIG, ConfigFile, require_config
 
 
-def serve(
-    config: Annotated[Path, typer.Option("--config", "-c", help="The configuration file.")] = Path(
-        "metagate.yaml"
-    ),
-) -> None:
+def serve(config: ConfigFile = DEFAULT_CONFIG) -> None:
     """Serve the configured mounts and policy until SIGTERM."""
+    require_config(config)
     # Once gRPC runs, a process forks only to start another program, which gRPC's handlers would slow.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     # Or anyone could fill the log, in gRPC's own format, with failed handshakes.

@@ -47,3 +47,10 @@ def test_init_overwrites_nothing(tmp_path):
 def test_a_bad_adapter_name_is_refused(tmp_path, name, cause):
     result = run("adapter", "new", name, cwd=tmp_path)
     assert (result.returncode, cause in result.stderr, os.listdir(tmp_path)) == (2, True, [])
+
+
+@pytest.mark.parametrize("command", ["serve", "mounts check"])
+def test_without_a_configuration_the_first_commands_point_to_init(metagate, command, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    shown = metagate(*command.split())
+    assert (shown.code, "metagate init" in shown.err) == (2, True)

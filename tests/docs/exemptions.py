@@ -14,6 +14,7 @@ _NOT_RUN = {
     ("docs/engines/spark.md", "from pyiceberg"): "needs a Hive Metastore",
     ("docs/getting-started.md", "pip install"): "tests/end_to_end/test_installed.py installs the package",
     ("docs/getting-started.md", "metagate mounts check"): "needs Hive, Glue and PostgreSQL",
+    ("docs/getting-started.md", "metagate crawl"): "needs the same sources",
     ("docs/lineage/sql-and-dbt.md", "$ dbt build"): "needs dbt",
     ("docs/load-tests.md", "make load"): "takes minutes",
     ("docs/load-tests.md", "make install"): "needs a deployment",
