@@ -59,7 +59,7 @@ $(VENV)/.dbt: requirements/dbt.txt | $(BIN)/uv
 	@touch $@
 
 test-real: $(VENV)/.real $(PROGRAMS) $(VENV)/.trino $(VENV)/.cerbos $(VENV)/.dbt
-	$(BIN)/pytest -q -n 2 --dist loadgroup -m real
+	$(BIN)/pytest -q -n 3 --dist loadgroup -m real
 
 # `make load ARGS="steady --rounds 3"` passes options on.
 load: $(VENV)/.real $(VENV)/.opa $(VENV)/.cerbos
