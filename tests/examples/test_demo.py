@@ -34,7 +34,8 @@ def test_the_demo_gives_its_tour_serves_its_suggestions_and_stops_cleanly(tmp_pa
             lambda: re.search(r"Serving gRPC on (\S+) and HTTP on \S+:(\d+)", demo.output())
         )
         _, namespace, analyst, support, impact, mart, gate, latency, suggestions = re.split(
-            r"\n(?:One namespace|One table|The same table|What breaks|The mart|The gate|Decision latency|Try these)",
+            r"\n(?:One namespace|One table|The same table|What breaks|The mart|The gate"
+            "|Decision latency|Try these)",
             demo.output(),
         )
         assert {"aws.web.page_views", "shop.main.customers"} <= set(namespace.split())

@@ -28,7 +28,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """Chromium logs each refused call as an error. A test that means one adds its status to `page.refusals`."""
+    """Chromium logs each refused call as an error. A test lists the statuses it means in `page.refusals`."""
     page, errors = browser.new_page(viewport={"width": 1360, "height": 860}), []
     page.refusals = set()
     page.on("pageerror", lambda error: errors.append(str(error)))
