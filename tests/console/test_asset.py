@@ -97,7 +97,7 @@ def test_columns_partitions_children_and_instances_can_be_explored(page, gateway
 
     main.get_by_label("Breadcrumbs").get_by_text("sales").click()
     main.get_by_role("link", name="checkout").click()
-    expect(rows).to_have_text([f"{HOSTILE}[::1]:80degraded"])
+    expect(rows).to_have_text([f"{HOSTILE}degraded[::1]:80"])
     page.go_back()
     main.get_by_role("link", name="wide").click()
     expect(main).to_contain_text("100 of 5,000")

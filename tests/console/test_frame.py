@@ -77,8 +77,8 @@ def test_the_tree_is_lazy_paged_and_works_by_keyboard_while_a_mount_is_down(page
     page.on("request", lambda request: requests.append(request))
     visit("nowhere")
     assert [one.post_data_json["name"] for one in requests if one.url.endswith("/ListChildren")] == [""]
-    press(page, "b ArrowDown ArrowRight")
     expect(item(page, "legacy")).to_contain_text("Down")
+    press(page, "b ArrowDown ArrowRight")
     expect(item(page, "Try again")).to_contain_text("access denied")
     page.get_by_role("link", name="Metagate").click()
     expect(page.locator("main")).to_contain_text("1 source down: legacy")

@@ -125,7 +125,7 @@ def test_a_pasted_change_gets_the_verdict_of_the_gate(page, gateway):
         expect(main.get_by_label("Format")).to_contain_text(f"{found} (recognised)")
     page.keyboard.press("Control+Enter")
     expect(outcome).to_have_text("Rejected")
-    expect(card(main, "Changes").locator("del")).to_have_text("- email string")
+    expect(card(main, "Changes").locator("li")).to_have_text("− email string")
     expect(card(main, "Problems")).to_contain_text("Fix Move its consumers off it first.")
     expect(card(main, "1 consumer").locator("td")).to_contain_text(["=cmd()", "finance", "email"])
 

@@ -18,6 +18,8 @@ export function ago(time) {
   return seconds < 5 ? "just now" : `${duration(seconds)} ago`;
 }
 
+export const isContainer = ({ kind }) => kind === "catalog" || kind === "namespace";
+
 /** A name's segments as they are written, with their quotes. */
 export const segments = (name) => name.match(/"(?:[^"]|"")*"|[^.]+/g) ?? [];
 

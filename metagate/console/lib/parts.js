@@ -31,7 +31,7 @@ export const Failure = ({ error, retry }) => html`
   <div class="state failed" role="alert">
     <strong>${TITLES[error.code] ?? "Something went wrong"}</strong>
     <p>${error.message}</p>
-    ${retry && html`<button onClick=${retry}>Try again</button>`}
+    ${retry && error.code !== "invalid_argument" && html`<button onClick=${retry}>Try again</button>`}
   </div>`;
 
 /** Shows what `useCall` or `useLoad` gave. Its child is a function of the data. */
@@ -46,9 +46,9 @@ export const Card = ({ title, aside, children }) => html`
     ${children}
   </section>`;
 
-/** `rows` are `tr` elements. */
-export const Table = ({ head, rows }) => html`
-  <div class="scroll" tabindex="0">
+/** `rows` are `tr` elements. In a narrow window they fold, and a cell's `data-label` stands for its heading. */
+export const Table = ({ head, rows, folding = true }) => html`
+  <div class="scroll ${folding ? "folding" : ""}" tabindex="0">
     <table>
       <thead><tr>${head.map((text) => html`<th scope="col">${text}</th>`)}</tr></thead>
       <tbody>${rows}</tbody>

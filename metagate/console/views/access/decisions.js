@@ -1,9 +1,9 @@
 // The decisions that this node recorded, newest first.
+import { askAgain, Choice, Form, Text, valuesOf } from "../../lib/fields.js";
 import { plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { AssetLink, Badge, Banner, Card, Empty, Loaded, Table, Time } from "../../lib/parts.js";
 import { href } from "../../lib/router.js";
-import { askAgain, Choice, Form, Text, valuesOf } from "../check/fields.js";
 import { RuleLinks } from "./effects.js";
 import { More, usePages } from "./paging.js";
 import { spelled } from "./principal.js";

@@ -4,7 +4,7 @@ import { Tabs, useTitle } from "../../lib/parts.js";
 import { href } from "../../lib/router.js";
 import { Decisions } from "./decisions.js";
 import { Rules } from "./rules.js";
-import { ViewAs } from "./view_as.js";
+import { ViewAs } from "./view-as.js";
 
 const TABS = [["", "View as", ViewAs], ["rules", "Rules", Rules], ["decisions", "Decisions", Decisions]];
 

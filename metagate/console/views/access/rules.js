@@ -1,9 +1,9 @@
 // The rules that the caller governs.
 import { useEffect, useState } from "preact/hooks";
+import { askAgain, Choice, Form, Text, valuesOf } from "../../lib/fields.js";
 import { count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Badge, Card, Empty, Loaded, Table, Time } from "../../lib/parts.js";
-import { askAgain, Choice, Form, Text, valuesOf } from "../check/fields.js";
 import { Effect, EFFECTS } from "./effects.js";
 import { More, usePages } from "./paging.js";
 

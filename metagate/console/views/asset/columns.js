@@ -33,7 +33,7 @@ export function Columns({ asset, governing, query }) {
     ${rows.length
       ? html`
         <div class="column-outline">
-          <${Table} head=${["Name", "Type", "Tags", "Description"]}
+          <${Table} folding=${false} head=${["Name", "Type", "Tags", "Description"]}
             rows=${shown.map((row) => html`<${Row} key=${row.id} ...${{ row, asset, governing, flip }} />`)} />
         </div>`
       : html`<${Empty} title="No column matches">The filter reads names, nested fields, types, tags and descriptions.<//>`}

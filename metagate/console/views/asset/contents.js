@@ -41,8 +41,11 @@ export function Partitions({ asset, query }) {
     event.preventDefault();
     amend({ where: typed.trim() });
   };
-  const row = ({ values = [], location }) => html`
-    <tr>${values.map((value) => html`<td><code class="unbroken">${value}</code></td>`)}<td><code class="muted">${location}</code></td></tr>`;
+  const row = (keys) => ({ values = [], location }) => html`
+    <tr>
+      ${values.map((value, at) => html`<td data-label=${keys?.[at]}><code class="unbroken">${value}</code></td>`)}
+      <td><code class="muted">${location}</code></td>
+    </tr>`;
   return html`
     <form class="row list-tools" onSubmit=${submit}>
       <input aria-label="Condition on partition keys" autocomplete="off"
@@ -55,7 +58,8 @@ export function Partitions({ asset, query }) {
       ${(partitions, pages) => html`
         <${StaleBanner} origin=${staleOrigin(pages)} />
         ${partitions.length
-          ? html`<${Table} head=${[...(pages[0].partitionKeys ?? []), "Location"]} rows=${partitions.map(row)} />`
+          ? html`<${Table} head=${[...(pages[0].partitionKeys ?? []), "Location"]}
+              rows=${partitions.map(row(pages[0].partitionKeys))} />`
           : !pages.at(-1).nextPageToken && html`<${Empty} title=${filter ? "No partition matches" : "No partitions yet"} />`}`}
     <//>`;
 }
@@ -65,9 +69,9 @@ function instanceRow({ id, host = "", port, health, version, properties = {} }) 
   return html`
     <tr>
       <td><code class="unbroken">${id}</code></td>
-      <td><code class="unbroken">${port ? `${address}:${port}` : host}</code></td>
       <td><${State} of=${health} /></td>
-      <td>${version}</td>
+      <td><code class="unbroken">${port ? `${address}:${port}` : host}</code></td>
+      <td data-label="Version">${version}</td>
       <td class="field-note">${Object.entries(properties).sort().map((pair) => pair.join("=")).join(", ")}</td>
     </tr>`;
 }
@@ -81,7 +85,7 @@ export function Instances({ asset, query }) {
   return html`
     <div class="row list-tools">${input}</div>
     ${found.length
-      ? html`<${Table} head=${["Instance", "Address", "Health", "Version", "Properties"]} rows=${shown.map(instanceRow)} />`
+      ? html`<${Table} head=${["Instance", "Health", "Address", "Version", "Properties"]} rows=${shown.map(instanceRow)} />`
       : html`<${Empty} title="No instance matches" />`}
     ${more}`;
 }

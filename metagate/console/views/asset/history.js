@@ -3,20 +3,14 @@ import { useCall } from "../../lib/api.js";
 import { plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Badge, Empty, Loaded, Time } from "../../lib/parts.js";
+import { SchemaDiff } from "../../lib/schema-diff.js";
 import { amend, Paged, useFirst } from "./lists.js";
 
 const NO_HISTORY = { not_found: "No history yet", failed_precondition: "No history is kept" };
 
-function changeLine({ kind, column, field = [], before, after }) {
-  const place = kind === "partitioning_changed" ? "partition keys" : [column, ...field].join(".");
-  if (kind === "added") return html`<li class="good">+ ${place} <span>${after}</span></li>`;
-  if (kind === "removed") return html`<li class="bad">− ${place} <span>${before}</span></li>`;
-  return html`<li class="warn">~ ${place} <span>${kind === "moved" && "position "}${before ?? "none"} → ${after ?? "none"}</span></li>`;
-}
-
 function Changes({ changes = [] }) {
   const [shown, more] = useFirst(changes);
-  return changes.length > 0 && html`<ul class="schema-diff">${shown.map(changeLine)}</ul>${more}`;
+  return changes.length > 0 && html`<${SchemaDiff} changes=${shown} />${more}`;
 }
 
 function Comparison({ name, versions, query }) {

@@ -1,7 +1,7 @@
 // One asset: a mount, a namespace, a table, a service or anything else that has a name.
 import { useRef } from "preact/hooks";
 import { call, useCall, useLoad } from "../../lib/api.js";
-import { count, lastSegment, segments } from "../../lib/format.js";
+import { count, isContainer, lastSegment, segments } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Badge, Banner, Card, Empty, Failure, Loading, Tabs, useTitle } from "../../lib/parts.js";
 import { href } from "../../lib/router.js";
@@ -11,8 +11,6 @@ import { Details, Summary } from "./facts.js";
 import { useGoverning } from "./governing.js";
 import { History } from "./history.js";
 import { Evidence, Signals, StaleBanner, State } from "./signals.js";
-
-const isContainer = ({ kind }) => kind === "catalog" || kind === "namespace";
 
 export function Asset({ query }) {
   const name = query.get("name");

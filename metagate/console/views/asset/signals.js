@@ -72,18 +72,18 @@ const teller = ({ job, source, column }) => (job ? html`<${AssetLink} name=${job
 const checkRow = ({ check, ...told }) => html`
   <tr>
     <td>${check.name}</td>
-    <td><code>${check.column}</code></td>
     <td><${State} of=${check.outcome ?? "not run"} /></td>
-    <td>${check.time && html`<${Time} at=${check.time} />`}</td>
-    <td>${teller(told)}</td>
+    <td data-label="Column">${check.column && html`<code>${check.column}</code>`}</td>
+    <td data-label="Ran">${check.time && html`<${Time} at=${check.time} />`}</td>
+    <td data-label="Told by">${teller(told)}</td>
   </tr>`;
 
 const writeRow = (write) => html`
   <tr>
     <td>${write.timeEstimated && "about "}<${Time} at=${write.time} /></td>
-    <td>${write.rows && count(write.rows)}</td>
-    <td>${write.bytes && count(write.bytes)}</td>
-    <td>${teller(write)}</td>
+    <td data-label="Rows">${write.rows && count(write.rows)}</td>
+    <td data-label="Bytes">${write.bytes && count(write.bytes)}</td>
+    <td data-label="Told by">${teller(write)}</td>
   </tr>`;
 
 /** What freshness and quality are told from. */
@@ -92,7 +92,7 @@ export function Evidence({ trust }) {
   const writes = trust.data?.freshness?.writes;
   return html`
     <${Loaded} of=${trust}>${() => html`
-      ${checks.length > 0 && html`<${Table} head=${["Check", "Column", "Outcome", "Ran", "Told by"]} rows=${checks.map(checkRow)} />`}
+      ${checks.length > 0 && html`<${Table} head=${["Check", "Outcome", "Column", "Ran", "Told by"]} rows=${checks.map(checkRow)} />`}
       ${more}
       ${writes && html`<${Table} head=${["Written", "Rows", "Bytes", "Told by"]} rows=${writes.map(writeRow)} />`}
       ${!checks.length && !writes && html`

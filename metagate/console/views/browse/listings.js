@@ -1,11 +1,10 @@
 // What the tree knows: the listings read so far, and which names are expanded.
 import { call } from "../../lib/api.js";
-import { lastSegment, segments } from "../../lib/format.js";
+import { isContainer, lastSegment, segments } from "../../lib/format.js";
 
 const PAGE_SIZE = 100;
 
 const isMount = (child) => child.kind === "catalog";
-const isContainer = (child) => isMount(child) || child.kind === "namespace";
 
 export class Listings {
   #byName = new Map();

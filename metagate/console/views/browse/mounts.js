@@ -1,6 +1,7 @@
 // The mounts and their health, kept up to date for the tree and the home page.
 import { useEffect, useRef } from "preact/hooks";
 import { useCall } from "../../lib/api.js";
+import { useFirstCheck } from "../../lib/first-check.js";
 
 const REFRESH_MILLISECONDS = 15_000;
 const HEALTH = { healthy: ["good", "Healthy"], unhealthy: ["bad", "Down"] };
@@ -11,6 +12,7 @@ export const healthOf = (mount) => HEALTH[mount.health] ?? ["", "Not read yet"];
 /** `byName` keeps the last answer when a later call fails; `error` then says why. */
 export function useMounts() {
   const { data, error, reload } = useCall("CatalogService/ListMounts");
+  useFirstCheck({ data, reload });
   const byName = useRef(null);
   if (data) byName.current = new Map(data.mounts?.map((mount) => [mount.name, mount]));
   useEffect(() => {

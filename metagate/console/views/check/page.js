@@ -1,11 +1,11 @@
 // Proposes a change to the gate. It never overrides, so opening a link to a check writes nothing.
 import { useLayoutEffect, useState } from "preact/hooks";
 import { ApiError, call, useLoad } from "../../lib/api.js";
+import { askAgain, Choice, Form, valuesOf } from "../../lib/fields.js";
 import { html } from "../../lib/html.js";
+import { NameInput } from "../../lib/name-input.js";
 import { Banner, Card, Empty, Loaded, useTitle } from "../../lib/parts.js";
-import { askAgain, Choice, Form, valuesOf } from "./fields.js";
 import { FORMATS, recognise } from "./formats.js";
-import { NameInput } from "./name_input.js";
 import { Verdict } from "./verdict.js";
 
 // A longer schema stays out of the URL, which could no longer be sent to anyone.

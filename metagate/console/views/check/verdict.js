@@ -3,6 +3,7 @@ import { plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { AssetLink, Badge, Banner, Card, Table } from "../../lib/parts.js";
 import { href } from "../../lib/router.js";
+import { SchemaDiff } from "../../lib/schema-diff.js";
 
 const OUTCOMES = {
   compatible: ["good", "Compatible"],
@@ -19,25 +20,15 @@ const RULES = { backward: "Not backward compatible", forward: "Not forward compa
 
 const sentence = (text) => (/[.?!]$/.test(text) ? text : `${text}.`);
 
-function linesOf({ kind, column = "", field = [], before, after }) {
-  const path = [column, ...field].join(".");
-  const label = { moved: `${path} at position`, partitioning_changed: "partitioned by" }[kind] ?? path;
-  const line = (value) => `${label} ${value ?? (column ? "" : "nothing")}`;
-  return [
-    kind !== "added" && html`<del class="bad">- ${line(before)}</del>`,
-    kind !== "removed" && html`<ins class="good">+ ${line(after)}</ins>`,
-  ];
+function Changes({ name, dropped, changes = [] }) {
+  const lines = dropped ? [{ kind: "removed", column: name, before: "with all its fields" }, ...changes] : changes;
+  return html`
+    <${Card} title="Changes">
+      ${lines.length
+        ? html`<${SchemaDiff} changes=${lines} />`
+        : html`<p class="muted">No column is added, removed or given another type.</p>`}
+    <//>`;
 }
-
-const Changes = ({ name, dropped, changes = [] }) => html`
-  <${Card} title="Changes">
-    ${dropped || changes.length
-      ? html`
-        <div class="proposed">
-          ${dropped && html`<del class="bad">- ${name}, with all its fields</del>`}${changes.map(linesOf)}
-        </div>`
-      : html`<p class="muted">No column is added, removed or given another type.</p>`}
-  <//>`;
 
 const Cause = ({ rule, cause, version, unjudged }) => html`
   <p>

@@ -1,11 +1,16 @@
 // Picks the asset whose lineage is shown.
 import { useEffect, useState } from "preact/hooks";
 import { useCall } from "../../lib/api.js";
+import { isContainer } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Badge, Empty, Loaded } from "../../lib/parts.js";
 import { go, href } from "../../lib/router.js";
 
 const PAUSE_MS = 150;
+const SHOWN = 12;
+
+/** Mounts and namespaces have no lineage. */
+const choices = (reply) => (reply?.hits ?? []).filter((hit) => !isContainer(hit)).slice(0, SHOWN);
 
 export function Chooser({ query }) {
   const words = query.get("q") ?? "";
@@ -21,11 +26,11 @@ export function Chooser({ query }) {
   useEffect(() => {
     if (document.activeElement.id !== "lineage-asset") setText(words);
   }, [words]);
-  const found = useCall("CatalogService/Search", { query: words, pageSize: 12 });
+  const found = useCall("CatalogService/Search", { query: words, pageSize: 4 * SHOWN });
   const onSubmit = (event) => {
     event.preventDefault();
     // A full name need not be in the index: its mount may not be crawled.
-    const best = text === words && !text.includes(".") && found.data?.hits?.[0].name;
+    const best = text === words && !text.includes(".") && choices(found.data)[0]?.name;
     if (text.trim()) go("lineage", { name: best || text.trim() });
   };
   return html`
@@ -41,8 +46,8 @@ export function Chooser({ query }) {
       </form>
       <section class="card">
         <${Loaded} of=${found}>
-          ${({ hits }) => hits
-            ? html`<ul>${hits.map((hit) => html`<${Hit} ...${hit} />`)}</ul>`
+          ${(reply) => choices(reply).length
+            ? html`<ul>${choices(reply).map((hit) => html`<${Hit} ...${hit} />`)}</ul>`
             : html`<${Empty} title="Nothing found">An asset that search does not know opens by its full name.<//>`}
         <//>
       </section>

@@ -1,6 +1,7 @@
 // Each mount with its health, its last crawl and its cache.
 import { useState } from "preact/hooks";
 import { call } from "../../lib/api.js";
+import { useFirstCheck } from "../../lib/first-check.js";
 import { count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { AssetLink, Badge, Empty, Table, Time } from "../../lib/parts.js";
@@ -38,6 +39,7 @@ const Source = ({ mount, crawls, reads }) => html`
 
 export function Sources({ mounts, crawls, metrics }) {
   const [trying, setTrying] = useState(false);
+  useFirstCheck(mounts);
   async function tryEach() {
     if (trying) return;
     setTrying(true);

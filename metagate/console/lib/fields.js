@@ -1,7 +1,7 @@
 // Forms whose values live in the URL.
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { html } from "../../lib/html.js";
-import { go } from "../../lib/router.js";
+import { html } from "./html.js";
+import { go } from "./router.js";
 
 /** Its fields are set from `values` whenever those change, as on Back. They stay in place, and keep the focus. */
 export function Form({ values, onSubmit, onInput, children }) {

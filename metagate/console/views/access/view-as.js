@@ -1,9 +1,9 @@
 // Asks what a principal may do with each column of an asset.
 import { call, hasToken, useLoad } from "../../lib/api.js";
+import { askAgain, Choice, Form, Text, valuesOf } from "../../lib/fields.js";
 import { html } from "../../lib/html.js";
+import { NameInput } from "../../lib/name-input.js";
 import { Card, Empty, Loaded } from "../../lib/parts.js";
-import { askAgain, Choice, Form, Text, valuesOf } from "../check/fields.js";
-import { NameInput } from "../check/name_input.js";
 import { Explanation } from "./explanation.js";
 import { items, principalOf, readGroups, writeGroups } from "./principal.js";
 

@@ -1,7 +1,7 @@
 // A field for an asset's full name. Search suggests names, but any may be typed: not every mount is crawled.
 import { useEffect, useId, useState } from "preact/hooks";
-import { call } from "../../lib/api.js";
-import { html } from "../../lib/html.js";
+import { call } from "./api.js";
+import { html } from "./html.js";
 
 const PAUSE_MS = 150;
 
