@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -15,6 +16,13 @@ os.environ.update(QUIET_ENVIRONMENT)
 
 # Each module in tests/servers brings the fixtures that start its server.
 pytest_plugins = [f"tests.servers.{path.stem}" for path in sorted(Path(__file__).parent.glob("servers/*.py"))]
+
+
+@pytest.fixture(autouse=True)
+def _log_level():
+    """A command that is run in process may quieten the log, which later tests read."""
+    yield
+    logging.getLogger("metagate").setLevel(logging.NOTSET)
 
 
 @pytest.hookimpl(tryfirst=True)

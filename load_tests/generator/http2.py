@@ -17,6 +17,7 @@ _MAX_CONCURRENT_STREAMS, _INITIAL_WINDOW_SIZE = 3, 4
 _FIRST_WINDOW, _WIDE_WINDOW = 65_535, 1 << 30
 _FRAME_BYTES = 16_384
 _PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+_REFUSED = 7
 _HEAD = struct.Struct(">IBI")
 
 
@@ -28,11 +29,11 @@ class Listener(Protocol):
 
 
 class Stream:
-    __slots__ = ("ends", "headers", "id", "listener", "received", "unsent", "window")
+    __slots__ = ("ends", "headers", "id", "listener", "received", "request", "unsent", "window")
 
     def __init__(self, listener: Listener, data: bytes, ends: bool) -> None:
         self.listener = listener
-        self.unsent = data
+        self.request = self.unsent = data
         self.ends = ends
         self.id = self.window = self.received = 0
         self.headers: dict[str, str] = {}
@@ -121,7 +122,7 @@ class Connection(asyncio.Protocol):
         elif kind in (_HEADERS, _CONTINUATION):
             self._take_headers(kind, flags, number, body)
         elif kind == _RESET:
-            self._end(number, f"stream reset with code {int.from_bytes(body)}")
+            self._take_reset(number, int.from_bytes(body))
         elif kind == _PING and not flags & _ACK:
             self._frame(_PING, _ACK, 0, body)
         elif kind == _SETTINGS and not flags & _ACK:
@@ -153,6 +154,15 @@ class Connection(asyncio.Protocol):
                 stream.headers.update(headers)
             if self._block_ends_stream:
                 self._end(number, "")
+
+    def _take_reset(self, number: int, code: int) -> None:
+        """gRPC may count a stream against its limit for a moment after ending it. Stock clients try again."""
+        if code == _REFUSED and (stream := self._streams.get(number)) and stream.ends:
+            del self._streams[number]
+            self._blocked.pop(stream, None)
+            self._unopened.appendleft(Stream(stream.listener, stream.request, ends=True))
+        else:
+            self._end(number, f"stream reset with code {code}")
 
     def _take_settings(self, settings: dict[int, int]) -> None:
         self._most_streams = settings.get(_MAX_CONCURRENT_STREAMS, self._most_streams)

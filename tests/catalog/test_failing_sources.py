@@ -6,6 +6,8 @@ from tests.servers.gateway import refusal
 from tests.servers.processes import eventually
 from tests.servers.scripted import Script, table
 
+pytestmark = pytest.mark.real
+
 POLICY = "rules: [{id: all, effect: allow, actions: select, principals: '*'}]"
 MOUNTS = {
     "down": {"ttl": 0},

@@ -5,6 +5,8 @@ from metagate.v1.catalog_pb2 import GetAssetRequest
 from tests.servers.processes import eventually
 from tests.servers.scripted import Script, table
 
+pytestmark = pytest.mark.real
+
 POLICY = """
 rules:
   - {id: read, effect: allow, actions: select, resource: "*.sales", principals: "*"}

@@ -9,6 +9,8 @@ from metagate.model.errors import InvalidArgument
 from tests.servers.lineage_events import affected, drained, event, ingest
 from tests.servers.stores import writes_of
 
+pytestmark = pytest.mark.real
+
 
 @pytest.fixture(scope="module")
 def gateway(serve_for_module):

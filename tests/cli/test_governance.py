@@ -8,6 +8,8 @@ from tests.client.shop import CUSTOMERS, POLICY, shop_mount
 from tests.servers.certificates import Authority
 from tests.servers.processes import eventually
 
+pytestmark = pytest.mark.real
+
 ORDERS = "shop.main.orders"
 
 

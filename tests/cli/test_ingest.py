@@ -14,6 +14,8 @@ from tests.servers.dbt import node, run_dbt, write_manifest, write_project
 from tests.servers.gateway import refusal
 from tests.servers.processes import eventually, free_port
 
+pytestmark = pytest.mark.real
+
 POLICY = """
 propagate: [pii]
 tags: [{resource: built.main.raw_orders, column: email, tags: [pii.email]}]

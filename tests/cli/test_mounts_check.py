@@ -5,7 +5,11 @@ import subprocess
 import sys
 from contextlib import closing
 
+import pytest
+
 from tests.servers.processes import free_port
+
+pytestmark = pytest.mark.real
 
 
 def check(folder, mounts, *arguments, **options):

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.real
+
 POLICY = """\
 rules:
   - {id: read, effect: allow, actions: select, resource: lake.sales, principals: group:analysts,

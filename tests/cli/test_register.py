@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.real
+
 # The manual's own example.
 EXAMPLE = re.findall(
     r"```yaml\n(.*?)```", (Path(__file__).parents[2] / "docs/registration.md").read_text(), re.S

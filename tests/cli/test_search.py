@@ -5,6 +5,8 @@ import pytest
 from metagate.client import Client
 from tests.catalog.search.shelf import allow, asset, govern, register
 
+pytestmark = pytest.mark.real
+
 ORDERS = "shop.sales.orders"
 
 

@@ -6,6 +6,8 @@ from examples.demo.google import PROJECT, field
 from metagate.adapters.testing import AdapterConformance
 from tests.servers.google import google_adapter
 
+pytestmark = pytest.mark.real
+
 FIELDS = [field("id", "INTEGER"), field("email", policy_tag="1")]
 
 

@@ -16,6 +16,8 @@ from tests.servers.certificates import write_certificates
 from tests.servers.hive_fake import FakeMetastore, LoopbackServer
 from tests.servers.processes import eventually
 
+pytestmark = pytest.mark.real
+
 DATABASES = {"sales": "namespace"}
 REPLY = b"\x80\x01\x00\x02\x00\x00\x00\x11get_all_databases\x00\x00\x00\x00"
 LIST_OF_STRINGS = REPLY + b"\x0f\x00\x00\x0b"

@@ -8,6 +8,8 @@ from metagate.adapters.iceberg import IcebergAdapter, IcebergConfig
 from metagate.adapters.testing import AdapterConformance
 from tests.servers.iceberg import Lake, iceberg_adapter
 
+pytestmark = pytest.mark.real
+
 AWS = {"client.region": "ap-south-1"}
 
 

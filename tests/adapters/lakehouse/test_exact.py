@@ -13,6 +13,8 @@ from metagate.model.errors import Cancelled
 from tests.servers.delta import s3_storage
 from tests.servers.glue import glue_client
 
+pytestmark = pytest.mark.real
+
 FORMATS = ["delta", "iceberg"]
 ROWS = pyarrow.table({"Id": [1, 2], "at": pyarrow.array([1, 2], pyarrow.timestamp("us", "UTC"))})
 STORED = [("id", "bigint"), ("at", "timestamp")]

@@ -18,6 +18,8 @@ from tests.servers.processes import eventually
 from tests.servers.stores import call, listed
 from tests.servers.thrift_client import thrift_addresses, thrift_client
 
+pytestmark = pytest.mark.real
+
 POLICY = """
 propagate: [pii]
 rules:

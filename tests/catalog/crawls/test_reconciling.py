@@ -8,6 +8,8 @@ from tests.servers.gateway import refusal
 from tests.servers.processes import eventually
 from tests.servers.scripted import Script, table
 
+pytestmark = pytest.mark.real
+
 TABLES = {"a.one", "a.two", "b.three", "b.four"}
 MOUNTS = ("plain", "down", "partial", "refused", "empty", "emptied", "unread", "awkward", "Narrow")
 

@@ -12,6 +12,8 @@ from tests.servers.gateway import token_entry
 from tests.servers.processes import eventually
 from tests.servers.scripted import Script, table
 
+pytestmark = pytest.mark.real
+
 POLICY = """
 classifiers:
   - {tag: secret, columns: [ssn]}

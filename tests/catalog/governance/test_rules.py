@@ -5,6 +5,8 @@ import pytest
 
 from tests.servers.processes import eventually
 
+pytestmark = pytest.mark.real
+
 STEWARD = {"user": "s1", "groups": ["stewards"]}
 
 

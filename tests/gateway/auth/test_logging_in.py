@@ -13,6 +13,8 @@ from tests.gateway.auth.doors import POLICY, QUESTION, Doors, entry
 from tests.servers.identity_provider import IdentityProvider
 from tests.servers.processes import eventually
 
+pytestmark = pytest.mark.real
+
 DIRECTORY = """
 users:
   dee: {groups: [analysts], attributes: {tenant: 7}}

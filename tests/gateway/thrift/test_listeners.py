@@ -22,6 +22,8 @@ from tests.servers.certificates import Authority
 from tests.servers.processes import eventually
 from tests.servers.thrift_client import thrift_addresses, thrift_client, thrift_socket
 
+pytestmark = pytest.mark.real
+
 PROGRAM = [sys.executable, Path(__file__).with_name("scripted_metastore.py")]
 MIB = 2**20
 CERTIFICATES = [
