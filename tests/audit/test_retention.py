@@ -54,8 +54,9 @@ def test_a_file_that_cannot_be_deleted_is_logged_once_and_the_others_go(tmp_path
     assert files(tmp_path) == [stuck]
 
 
-def test_a_folder_that_is_not_there_needs_nothing(tmp_path):
+def test_a_folder_that_is_not_there_needs_nothing(tmp_path, caplog):
     enforce(tmp_path / "absent", SMALL, time.time())
+    assert (list(tmp_path.iterdir()), caplog.messages) == ([], [])
 
 
 @pytest.mark.parametrize("limits", [{"max_age": 0}, {"max_size": 0}, {"max_size": 100}])

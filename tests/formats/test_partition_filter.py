@@ -132,10 +132,14 @@ def test_a_jumble_of_words_is_read_or_refused_and_never_crashes():
         "AND",
         "NOT",
     ]
-    generator = random.Random(1)
+    generator, readable = random.Random(1), 0
     for _ in range(3000):
+        # Words alone almost never make a condition, so some jumbles get the start of one.
+        start = generator.choice(["", "year = ", "year = 1 AND year "])
         with suppress(InvalidArgument):
-            read(" ".join(generator.choices(words, k=generator.randint(1, 7))))
+            read(start + " ".join(generator.choices(words, k=generator.randint(1, 7))))
+            readable += 1
+    assert 0 < readable < 3000
 
 
 @pytest.mark.parametrize(

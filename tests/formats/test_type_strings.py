@@ -149,4 +149,4 @@ def test_text_past_the_length_limit_is_unknown():
 def test_long_runs_that_would_make_a_pattern_backtrack_are_read_to_the_end(filler):
     text = "struct<" + "x:array<int>," * 101 + filler * (300_000 // len(filler)) + "!"
     assert read_type(text) == UNKNOWN
-    exceeds_nesting(text)
+    assert exceeds_nesting(text) == (filler == "(1")

@@ -1,4 +1,4 @@
-"""The real dbt, on DuckDB, and manifests written by hand."""
+"""The real dbt, on DuckDB, and small manifests made without it."""
 
 import json
 import os

@@ -16,7 +16,7 @@ def _program(name):
 
 
 class Kdc:
-    """A client needs `environment`, which keeps it from this machine's own settings and tickets."""
+    """A client needs `environment`, which keeps it from the developer's own settings and tickets."""
 
     def __init__(self, folder):
         self.folder = folder

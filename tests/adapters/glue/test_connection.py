@@ -1,22 +1,19 @@
 """Options, credentials, faults and cancellation, against the fake."""
 
 import gzip
-import ipaddress
 import socket
 import ssl
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from pydantic import ValidationError
 
 from metagate.adapters import Call, SourceRefused, Unavailable
 from metagate.adapters.glue import GlueConfig
 from metagate.model.errors import Cancelled
+from tests.servers.certificates import Authority
 from tests.servers.glue_fake import DROP, HANG, HANG_IN_BODY, FakeGlue, Fault, Gzipped
 from tests.servers.processes import free_port
 
@@ -54,16 +51,9 @@ def write_profile(tmp_path, monkeypatch):
 
 @pytest.fixture
 def tls_glue(tmp_path):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name, now, day = x509.Name.from_rfc4514_string("CN=glue"), datetime.now(UTC), timedelta(days=1)
-    address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    certificate = builder.add_extension(address, critical=False).sign(key, hashes.SHA256())
-    pem = serialization.Encoding.PEM
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    (tmp_path / "glue.pem").write_bytes(certificate.public_bytes(pem) + private)
+    issued = Authority(tmp_path).issue("glue")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "glue.pem")
+    context.load_cert_chain(issued.pem, issued.key)
     fake = FakeGlue(context)
     yield fake
     fake.stop()
@@ -244,7 +234,7 @@ def test_cancelling_ends_a_hung_request_on_a_kept_tls_connection(
 ):
     with pytest.raises(Unavailable, match="TLS"):
         databases(glue_adapter(tls_glue.url))
-    monkeypatch.setenv("AWS_CA_BUNDLE", str(tmp_path / "glue.pem"))
+    monkeypatch.setenv("AWS_CA_BUNDLE", str(tmp_path / "ca.pem"))
     adapter = glue_adapter(tls_glue.url)
     tls_glue.script["GetDatabases"] += [None, HANG]
     databases(adapter)

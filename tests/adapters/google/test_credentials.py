@@ -7,19 +7,17 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from ipaddress import ip_address
 
 import grpc
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from examples.demo.google import PROJECT, Dataplex
 from metagate.adapters import Call, Unavailable
 from metagate.adapters.testing.broken_servers import broken_server
+from tests.servers.certificates import Authority
 from tests.servers.google import google_adapter
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*load_credentials_from_file:DeprecationWarning")
@@ -95,14 +93,6 @@ def test_a_token_service_that_hangs_does_not_outlast_the_deadline(tmp_path):
         assert "in time" in failure(options(tmp_path, server.port, server.port), seconds=0.5)
 
 
-def certificate():
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "loopback")])
-    now, day = datetime.now(UTC), timedelta(days=1)
-    builder = x509.CertificateBuilder(name, name, KEY.public_key(), 1, now - day, now + day)
-    addresses = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
-    return builder.add_extension(addresses, critical=False).sign(KEY, hashes.SHA256()).public_bytes(PEM)
-
-
 # gRPC reads its trusted roots once in a process, so the client needs one of its own.
 CLIENT = """
 import contextlib, json, sys
@@ -128,18 +118,19 @@ def test_a_token_goes_over_tls_and_is_kept_until_it_is_rejected(tmp_path, tokens
         return {"name": request.name}
 
     fake.methods["GetEntryGroup"] = get_group
-    (roots := tmp_path / "roots.pem").write_bytes(certificate())
+    authority = Authority(tmp_path)
+    issued = authority.issue("server")
     with ThreadPoolExecutor(2) as threads:
         server = grpc.server(threads, [fake.handler()])
         port = server.add_secure_port(
-            "127.0.0.1:0", grpc.ssl_server_credentials([(KEY_TEXT, roots.read_bytes())])
+            "127.0.0.1:0", grpc.ssl_server_credentials([(issued.key.read_bytes(), issued.pem.read_bytes())])
         )
         server.start()
         try:
             given = options(tmp_path, tokens.server_port, port)
             subprocess.run(
                 [sys.executable, "-c", CLIENT, json.dumps(given)],
-                env=os.environ | {"GRPC_DEFAULT_SSL_ROOTS_FILE_PATH": str(roots)},
+                env=os.environ | {"GRPC_DEFAULT_SSL_ROOTS_FILE_PATH": str(authority.pem)},
                 cwd=pytestconfig.rootpath,
                 check=True,
             )

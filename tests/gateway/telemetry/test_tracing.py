@@ -67,17 +67,19 @@ def test_a_collector_that_refuses_is_reported_once_and_left_alone(caplog):
 
 
 def test_closing_does_not_wait_for_a_collector_that_hangs():
-    released = threading.Event()
+    released, answered = threading.Event(), threading.Event()
 
     class Hung(Collector):
         def answer(self, request):
             released.wait(60)
+            answered.set()
             return super().answer(request)
 
     with Hung() as collector:
         with tracing_to(collector) as tracing:
             call(tracing, "one")
-        assert len(collector.requests) <= 1
+        eventually(lambda: collector.requests)
+        assert not answered.is_set()
         released.set()
 
 
