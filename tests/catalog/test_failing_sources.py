@@ -144,7 +144,6 @@ def test_a_source_that_holds_all_its_threads_stalls_nothing_else(gateway, script
     assert all(reply.cancel() for reply in pending)
 
 
-@pytest.mark.real
 def test_a_thread_stuck_in_a_driver_does_not_keep_the_server_from_stopping(
     serve, tmp_path, scripted_environment
 ):

@@ -156,7 +156,6 @@ def nine_dashboards():
     return files
 
 
-@pytest.mark.real
 def test_a_real_dbt_build_names_nine_dashboards_for_a_table_and_three_for_a_column(
     gateway, ingest, impact, metagate, tmp_path
 ):

@@ -102,7 +102,6 @@ def test_the_servers_refusal_gets_its_line_too(register):
     assert "assets.yaml:2: asset taken.a: kind: the deploy" in register("name: taken.a\nkind: alert").err
 
 
-@pytest.mark.real
 def test_a_deploy_too_large_for_one_call_is_pruned_only_at_its_end(register, metagate):
     def chain(start):
         assets = [

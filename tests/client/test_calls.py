@@ -2,7 +2,7 @@
 
 import pytest
 
-from metagate.client import InvalidArgument, MetagateError, NotFound, error_for, make_principal
+from metagate.client import InvalidArgument, NotFound, error_for, make_principal
 from metagate.v1.policy_pb2 import DecideRequest
 from tests.client.shop import CUSTOMERS, POLICY, shop_mount
 
@@ -36,7 +36,7 @@ def test_an_asset_comes_with_its_origin_or_is_not_found(client):
 
 def test_partitions_of_a_missing_table_fail_when_iterated(client):
     listing = client.list_partitions("shop.main.missing")
-    with pytest.raises(MetagateError):
+    with pytest.raises(NotFound):
         list(listing)
 
 

@@ -117,6 +117,7 @@ def test_the_systems_roots_and_a_client_certificate_are_used(connect, authority,
     mine = authority.issue("client")
     with secured(authority.issue("server"), authority.pem) as server:
         connect(server.address, cert_file=mine.pem, key_file=mine.key).get_asset("a")
+        assert [request.name for request in server.requests] == ["a"]
 
 
 def test_a_wrong_tls_file_is_named(authority):

@@ -60,10 +60,6 @@ def audit_files(gateway):
     return files(gateway.folder / "metagate-data" / "audit")
 
 
-def worker_pid(gateway):
-    return int(re.findall(r"worker-0 has pid (\d+)", gateway.process.output())[-1])
-
-
 def test_every_kind_of_decision_is_recorded(gateway):
     ann, policy, catalog = analyst("ann"), gateway.policy, gateway.catalog
     named = {"principal": ann, "name": CUSTOMERS}
@@ -162,19 +158,19 @@ def test_a_full_disk_and_a_killed_worker_fail_no_decision_and_are_reported(serve
 
     # Room for the server's log, but not for these records.
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.prlimit(worker_pid(gateway), resource.RLIMIT_FSIZE, (20_000, usual[1]))
+    resource.prlimit(gateway.pid_of("worker-0"), resource.RLIMIT_FSIZE, (20_000, usual[1]))
     for _ in range(3):
         decide("lost", columns=["c" * 30_000])
     eventually(lambda: dropped_by_the_metrics() == 3)
     gateway.wait_for_log("decisions were not recorded")
-    resource.prlimit(worker_pid(gateway), resource.RLIMIT_FSIZE, usual)
+    resource.prlimit(gateway.pid_of("worker-0"), resource.RLIMIT_FSIZE, usual)
     decide("recovered")
     recorded(gateway, "recovered", 1)
     assert (sum(page.dropped for page in pages(gateway)), warnings(*pages(gateway))) == (3, [])
 
-    killed = worker_pid(gateway)
+    killed = gateway.pid_of("worker-0")
     os.kill(killed, signal.SIGKILL)
-    eventually(lambda: worker_pid(gateway) != killed)
+    eventually(lambda: gateway.pid_of("worker-0") != killed)
     decide("restarted")
     recorded(gateway, "restarted", 1)
     [warning] = warnings(*pages(gateway))

@@ -11,6 +11,7 @@ from metagate.client import Client, make_principal
 from metagate.compatibility.messages import as_error, as_markdown, as_text
 from metagate.model.errors import InvalidArgument, NotFound, PermissionDenied
 from tests.catalog.registration.deploys import Deploys, asset, columns
+from tests.cli.checking import record
 from tests.servers.processes import eventually
 from tests.servers.schema_registry import FakeSchemaRegistry, failure
 
@@ -31,11 +32,6 @@ rules:
 """
 DEV, OLGA, GUS, ANA = (make_principal(name) for name in ("dev", "olga", "gus", "ana"))
 _NUMBERS = count()
-
-
-def record(*fields):
-    spelled = [{"name": one, "type": "string"} if isinstance(one, str) else one for one in fields]
-    return json.dumps({"type": "record", "name": "Row", "fields": spelled})
 
 
 class World:

@@ -239,7 +239,6 @@ def test_stops_and_dry_runs_that_make_no_sense_say_so(client):
     assert second == 'the tag "pii" was not stopped'
 
 
-@pytest.mark.real
 def test_another_replica_takes_over_and_a_policy_without_propagate_withdraws_all(serve, postgres):
     settings = {"store": postgres.create_database()}
     first = serve({}, POLICY, settings=settings)

@@ -234,7 +234,6 @@ def test_a_change_of_rules_shows_only_to_engines_and_to_those_who_govern_part_of
         assert summary(listed(engine, cursor)) == [("policy_changed", "lake")]
 
 
-@pytest.mark.real
 def test_an_edit_of_the_policy_file_is_announced_with_its_tags_and_a_pattern_only_to_governors(site, client):
     cursor = now(client)
     site.server.write_policy(POLICY + 'tags: [{resource: "lake.shop.p*", tags: [hot]}]')
@@ -245,7 +244,6 @@ def test_an_edit_of_the_policy_file_is_announced_with_its_tags_and_a_pattern_onl
     assert listed(client, cursor, principal=ANN) == []
 
 
-@pytest.mark.real
 def test_a_write_that_tags_thousands_of_places_makes_one_event_that_says_so(site, client):
     cursor = now(client)
     columns = [{"name": f"c{number}", "type": "string", "tags": ["x"]} for number in range(2_001)]
@@ -256,7 +254,6 @@ def test_a_write_that_tags_thousands_of_places_makes_one_event_that_says_so(site
     assert listed(client, cursor, principal=ANN) == []
 
 
-@pytest.mark.real
 def test_the_first_crawl_of_what_a_deploy_has_described_makes_no_event(site, client):
     cursor = now(client)
     asset = {"name": "lake.shop.model", "kind": "table", "columns": [{"name": "id", "type": "int64"}]}
@@ -267,7 +264,6 @@ def test_the_first_crawl_of_what_a_deploy_has_described_makes_no_event(site, cli
     assert since(client, cursor) == []
 
 
-@pytest.mark.real
 def test_a_mounts_first_import_of_tags_makes_no_events_and_a_later_one_does(
     serve, tmp_path, scripted_environment
 ):
