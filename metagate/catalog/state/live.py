@@ -226,8 +226,8 @@ class LiveState:
         if step.rebuilt or any(
             one.caller == SERVER and one.action not in (PROPAGATE, SAMPLE) for one in intents
         ):
-            rules = f"{new.index.rule_count:,}"
-            log.info("policy revision %d is in force, with %s rules", new.position.revision, rules)
+            rules = "1 rule" if new.index.rule_count == 1 else f"{new.index.rule_count:,} rules"
+            log.info("policy revision %d is in force, with %s", new.position.revision, rules)
         if old.position != NOWHERE:
             sweep = asyncio.create_task(_free(old.index.remains(new.index, rebuilt=step.rebuilt)))
             self._sweeps.add(sweep)
