@@ -19,7 +19,7 @@ from tests.servers.inventories import (
 )
 from tests.servers.lineage_events import affected, drained, event, ingest, push
 from tests.servers.processes import eventually
-from tests.servers.stores import call, open_store
+from tests.servers.stores import call, open_store, pause_outside_a_write
 
 pytestmark = pytest.mark.real
 
@@ -41,9 +41,7 @@ def start(serve, scripted_environment, tmp_path, monkeypatch):
 
 @contextmanager
 def nothing_ingested(server, url):
-    # Under the store's lock, so that the process is not stopped while it holds that.
-    with open_store(url) as store, store.database.writing():
-        os.kill(background := server.pid_of("background"), signal.SIGSTOP)
+    pause_outside_a_write(background := server.pid_of("background"), url.removeprefix("sqlite:///"))
     try:
         yield
     finally:
@@ -70,7 +68,7 @@ def test_a_restore_undoes_later_lineage_and_keeps_the_events_that_still_wait(met
     ingest(server, copying("later", EVENTS, "web.app.later"))
     eventually(lambda: found(server, "later"))
     with nothing_ingested(server, url):
-        push(server, event("waiting", ["a"], ["b"]))
+        assert push(server, event("waiting", ["a"], ["b"]))[0] == 200
         assert metagate("restore", "saved", "--replace", "-c", config).code == 0
     drained(server)
     assert set(affected(server, "external.db.a")) == {"jobs.etl.waiting", "external.db.b"}
@@ -81,7 +79,7 @@ def test_a_restore_undoes_later_lineage_and_keeps_the_events_that_still_wait(met
 def test_events_that_waited_at_a_backup_are_ingested_after_its_restore(metagate, start, tmp_path):
     server, config, _ = start(url := f"sqlite:///{tmp_path}/first.db")
     with nothing_ingested(server, url):
-        push(server, event("waiting", ["a"], ["b"]))
+        assert push(server, event("waiting", ["a"], ["b"]))[0] == 200
         metagate("backup", "saved", "-c", config)
     drained(server)
     refused = metagate("restore", "saved", "-c", config)

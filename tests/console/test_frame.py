@@ -119,11 +119,11 @@ def test_search_follows_typing_and_facets_and_back_undoes_each(page, visit):
     press(page, "/ ArrowDown ArrowDown Enter")
     expect(page).to_have_url(re.compile(r"#/asset\?name=lake.sales.big_orders$"))
     page.go_back()
-    expect(page.get_by_role("searchbox")).to_have_value("orders")
+    expect(page.get_by_role("searchbox", name="Search", exact=True)).to_have_value("orders")
     page.go_back()
     expect(main).to_contain_text("No such page")
 
-    page.get_by_role("searchbox").fill("part")
+    page.get_by_role("searchbox", name="Search", exact=True).fill("part")
     expect(main.locator("header").get_by_role("status")).to_contain_text("At least 100 results, 25 shown")
     expect(main.get_by_role("group", name="Kind")).to_contain_text("100+")
     main.get_by_role("button", name="Show more results").click()
@@ -164,7 +164,7 @@ def test_the_frame_has_its_keys_and_drawer_and_outlives_a_faulty_view(page, visi
     press(page, "Enter")
     expect(page.get_by_role("tree")).to_be_hidden()
     expect(page.locator("main h1")).to_contain_text("orders")
-    page.get_by_role("searchbox").fill("onerror")
+    page.get_by_role("searchbox", name="Search", exact=True).fill("onerror")
     expect(page.get_by_role("list", name="Results")).to_contain_text("=cmd()")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
@@ -194,7 +194,7 @@ def test_a_reader_signs_in_sees_only_its_own_and_is_signed_out_when_the_token_ex
     expect(page.locator("main")).not_to_contain_text("wide")
 
     page.evaluate("sessionStorage.setItem('metagate.token', 'secret-of-gone')")
-    page.get_by_role("searchbox").fill("email")
+    page.get_by_role("searchbox", name="Search", exact=True).fill("email")
     expect(page.get_by_text("You were signed out: the token has expired")).to_be_visible()
     sign_in("secret-of-ann")
     expect(page.get_by_role("list", name="Results")).to_contain_text("buyer_email")

@@ -9,7 +9,6 @@ import urllib.request
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
 from tests.servers.gateway import bearer, token_entry
@@ -28,7 +27,7 @@ from tests.servers.lineage_events import (
     trino_event,
 )
 from tests.servers.processes import eventually
-from tests.servers.stores import open_store
+from tests.servers.stores import pause_outside_a_write
 
 ROOT, ENGINE, READER = (dict(bearer(name)) for name in ("root", "spark", "ann"))
 SINGLE, BATCH, TRINO = "/api/v1/lineage", "/api/v1/lineage/batch", "/api/v1/trino/events"
@@ -166,7 +165,7 @@ def metric(gateway, name):
 def test_a_full_backlog_pushes_back_until_it_is_worked_off(gateway):
     drained(gateway, ROOT)
     background = gateway.pid_of("background")
-    stopped_outside_a_write(gateway, background)
+    pause_outside_a_write(background, gateway.folder / "metagate.db")
     try:
         assert (
             push(gateway, [event(f"full{at}", ["f1"]) for at in range(MAX_BACKLOG)], BATCH, ENGINE)[0] == 200
@@ -186,12 +185,6 @@ def test_a_full_backlog_pushes_back_until_it_is_worked_off(gateway):
         os.kill(background, signal.SIGCONT)
     assert len(downstream(gateway, "f1")) == MAX_BACKLOG
     assert push(gateway, event("late", ["f1"]), headers=ENGINE)[0] == 200
-
-
-def stopped_outside_a_write(gateway, pid):
-    with open_store(f"sqlite:///{gateway.folder / 'metagate.db'}") as store, store.database.writing():
-        os.kill(pid, signal.SIGSTOP)
-        eventually(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
 
 
 def test_calls_and_dead_letters_are_in_the_metrics(gateway):

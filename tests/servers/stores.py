@@ -1,14 +1,17 @@
 """Empty stores on both databases, small disks, and the calls that tests of the store share."""
 
 import os
+import signal
+import sqlite3
 import subprocess
 import tempfile
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
-from tests.servers.processes import missing
+from tests.servers.processes import eventually, missing
 
 TABLE = "lake.sales.orders"
 
@@ -25,6 +28,28 @@ def open_store(url):
     from metagate.store.store import Store
 
     return closing(Store(url.replace("postgresql:", "postgresql+psycopg:")))
+
+
+def pause_outside_a_write(pid, file):
+    """A process that was stopped while it held a lock of the SQLite store would hold up everyone."""
+
+    def stopped():
+        with suppress(psutil.NoSuchProcess):  # A thread has just ended.
+            threads = psutil.Process(pid).threads()
+            return all(psutil.Process(one.id).status() == psutil.STATUS_STOPPED for one in threads)
+
+    def attempt():
+        os.kill(pid, signal.SIGSTOP)
+        eventually(stopped)
+        try:
+            with closing(sqlite3.connect(file, timeout=1)) as connection:
+                connection.execute("BEGIN IMMEDIATE")
+            return True
+        except sqlite3.OperationalError:
+            os.kill(pid, signal.SIGCONT)
+            return False
+
+    eventually(attempt, 60)
 
 
 def set_up_together(url, barrier):

@@ -15,7 +15,7 @@ from metagate.catalog.search.searching import MOST_UNDER_WAY
 from metagate.v1.catalog_pb2 import SearchRequest
 from tests.catalog.search.shelf import asset, found, govern, names, register
 from tests.servers.processes import eventually
-from tests.servers.stores import call
+from tests.servers.stores import call, pause_outside_a_write
 
 pytestmark = pytest.mark.real
 
@@ -107,7 +107,7 @@ def test_the_index_follows_a_store_that_was_put_back_to_an_earlier_copy(server, 
 
 
 def test_too_many_waiting_searches_are_refused_and_leave_room_for_writes(server):
-    os.kill(background := server.pid_of("background"), signal.SIGSTOP)
+    pause_outside_a_write(background := server.pid_of("background"), server.folder / "metagate.db")
     try:
         request = SearchRequest(
             query="silver", min_revision=govern(server, "SetTags", name=ORDERS, add=["silver"])
